@@ -1,0 +1,1 @@
+"""Leak audits of pages, corpora and forecast runs."""

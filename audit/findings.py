@@ -1,0 +1,66 @@
+"""Findings, and the verdicts that follow from them."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+
+
+class Verdict(StrEnum):
+    """From worst to best. A suspect page may still be served, so unchecked outranks it."""
+
+    LEAK = "leak"
+    UNCHECKED = "unchecked"
+    SUSPECT = "suspect"
+    CLEAN = "clean"
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    present = set(verdicts)
+    return next((verdict for verdict in Verdict if verdict in present), Verdict.CLEAN)
+
+
+class Severity(IntEnum):
+    """How much the evidence would help a forecaster."""
+
+    NOTHING = 0
+    LATER = 1
+    HINT = 2
+    PART = 3
+    ANSWER = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One piece of evidence about one page and one case.
+
+    ``verdict`` is what this finding alone makes of the page. One that leaves the page clean,
+    such as the company's own pre-announcement, is a warning on the case.
+    """
+
+    detector: str
+    verdict: Verdict
+    severity: Severity
+    quote: str  # verbatim from the part of the page that `where` names
+    reason: str
+    where: str = "text"  # text, title, url, surroundings, metadata or capture
+    offset: int = 0
+    before: str = ""  # the words on either side of the quote
+    after: str = ""
+    id: str = ""
+    step: str = ""  # in a forecast run: where the passage stood, such as "step 4: asof_read"
+    url: str = ""  # in a forecast run: the page that held it
+    decision: str = ""  # a reviewer's "confirmed" or "dismissed"
+    note: str = ""
+
+
+def finding_id(case_id: str, url: str, detector: str, quote: str) -> str:
+    """An id that leaves out offsets and row numbers, so that it survives a rescan."""
+    identity = "\0".join((case_id, url, detector, " ".join(quote.split())))
+    return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16]
+
+
+def verdict_of(findings: Iterable[Finding]) -> Verdict:
+    """The worst that the findings show. A reviewer's word outranks a detector's."""
+    decided = {"confirmed": Verdict.LEAK, "dismissed": Verdict.CLEAN}
+    return worst(decided.get(finding.decision, finding.verdict) for finding in findings)

@@ -1,0 +1,1 @@
+"""Point-in-time search corpora."""
