@@ -108,7 +108,7 @@ def _read_spelt(text: str, day_first: bool | None) -> Written:
             default=default,
             dayfirst=bool(numeric and day_first),
             # Without this, an unknown abbreviation would be looked up in the machine's zone.
-            tzinfos=lambda _name, offset: offset,  # type: ignore[arg-type,return-value]
+            tzinfos=lambda _name, offset: offset,
         )
 
     try:

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-SCALES = {
+SCALES: dict[str, int | Decimal] = {
     **dict.fromkeys(("k", "thousand", "thousands", "000s"), 10**3),
     **dict.fromkeys(("m", "mm", "mn", "mio", "million", "millions"), 10**6),
     **dict.fromkeys(("b", "bn", "mrd", "billion", "billions"), 10**9),

@@ -144,7 +144,7 @@ def _worksheets(path: Path, data: bytes) -> dict[str, list[list[Any]]]:
             with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
                 book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
                 for sheet in book:
-                    sheet.reset_dimensions()  # type: ignore[attr-defined]  # often stored wrong
+                    sheet.reset_dimensions()  # often stored wrong
                 return {s.title: [list(map(_plain, row)) for row in s.values] for s in book}
     except Exception:  # openpyxl lets through whatever its XML and ZIP readers raise
         raise InputError(f"this ZIP file is not an xlsx workbook. {_FORMATS}", path) from None

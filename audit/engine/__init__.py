@@ -1,0 +1,1 @@
+"""Running the detectors over whole inputs."""
