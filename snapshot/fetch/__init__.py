@@ -1,0 +1,1 @@
+"""Filling a corpus from outside services, without asking for anything twice."""

@@ -1,0 +1,122 @@
+"""The HTTP client of every fetcher: a response is saved before use and never asked for again."""
+
+import signal
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import TypeVar
+
+import httpx
+
+from snapshot.errors import ServiceError
+from snapshot.fetch.errors import NotSaved
+from snapshot.fetch.responses import Request, Response, SavedResponses, key_for
+from snapshot.fetch.service import Access, Service
+from snapshot.fetch.wire import MAX_REDIRECTS, Wire
+
+T = TypeVar("T")
+
+# What a parser raises on a body of the wrong kind or shape.
+_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, EOFError, RecursionError)
+
+
+class Client:
+    """Asks one service, through the saved responses. Safe to share among threads."""
+
+    def __init__(self, service: Service, access: Access, secret: str = "") -> None:
+        self.wire = Wire(service, access, secret)
+        self.access = access
+        self.saved = SavedResponses(access.responses / service.name) if access.responses else None
+        self.reused = 0
+        self._started = datetime.now(UTC)
+        self._key_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        self.wire.close()
+
+    def get(self, request: Request, parse: Callable[[Response], T]) -> T:
+        """Follow redirects on the service's hosts and parse the final response.
+
+        A response that ``parse`` cannot read is set aside, so that the next run asks again.
+        """
+        for _ in range(MAX_REDIRECTS):
+            response = self.hop(request)
+            if not response.is_redirect:
+                return self._parsed(request, response, parse)
+            request = replace(request, url=self.wire.redirect_target(request.url, response))
+        raise ServiceError(f"{response.url} redirects in a loop.")
+
+    def hop(self, request: Request) -> Response:
+        """The response to exactly this request, which may be a redirect."""
+        key = self.key(request)
+        with self._lock:
+            same_request = self._key_locks[key]
+        with same_request:
+            if saved := self.recall(request):
+                return saved
+            if self.access.dry_run:
+                raise NotSaved(key, request.leads_to)
+            if self.saved:
+                self.saved.prepare()  # an unwritable folder should fail before money is spent
+            return self.wire.retrying(lambda: self._send_and_save(key, request))
+
+    def key(self, request: Request) -> str:
+        # The host counts, so that a stand-in's answers never pass for the service's.
+        # The port does not: a local mirror or tunnel gets a new one at each start.
+        base = httpx.URL(self.access.base_url or "")
+        server = base.host + base.path.rstrip("/")
+        body = (request.body or b"").decode()
+        return key_for(server, request.url, request.byte_range, request.meaning or body)
+
+    def recall(self, request: Request) -> Response | None:
+        """The saved response to a request, unless it is too old to be complete."""
+        response = self.saved.load(self.key(request)) if self.saved else None
+        if response is None:
+            return None
+        stale_before = request.stale_before
+        if stale_before and response.retrieved_at < min(stale_before, self._started):
+            return None
+        with self._lock:
+            self.reused += 1
+        return response
+
+    def _send_and_save(self, key: str, request: Request) -> Response:
+        self.wire.take_turn(request)
+        with _interrupt_deferred() if self.wire.service.paid else nullcontext():
+            with self.wire.open(request) as reply:
+                response = self.wire.read(request, reply)
+            if self.saved:
+                self.saved.save(key, response, request.body)
+        return response
+
+    def _parsed(self, request: Request, response: Response, parse: Callable[[Response], T]) -> T:
+        try:
+            return parse(response)
+        except _UNREADABLE as error:
+            if self.saved and not self.access.dry_run:
+                self.saved.set_aside(self.key(request))
+            raise ServiceError(
+                f"The answer from {response.url} is not what {self.wire.service.title} "
+                f"should send ({type(error).__name__}: {error}). The next run asks again."
+            ) from None
+
+
+@contextmanager
+def _interrupt_deferred() -> Iterator[None]:
+    """Let a response that is paid for arrive and be saved. A second Ctrl-C stops at once."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not in_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(
+        signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, signal.default_int_handler)
+    )
+    try:
+        yield
+    finally:
+        if signal.signal(signal.SIGINT, signal.default_int_handler) is signal.default_int_handler:
+            raise KeyboardInterrupt

@@ -1,0 +1,81 @@
+"""How fast and how many: rate limits and request budgets. Both are safe to share among threads."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from snapshot.fetch.errors import OverBudget
+
+_charged_case: ContextVar[str | None] = ContextVar("charged_case", default=None)
+
+
+class Clock:
+    """The passing of time, replaceable so that tests need not wait."""
+
+    def seconds(self) -> float:
+        return time.monotonic()
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+
+class Pacer:
+    """Spaces out the requests of each lane, and holds all lanes when the service asks."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._free_at: dict[str, float] = {}
+        self._held_until = clock.seconds()
+
+    def wait_turn(self, lane: str, rate: float) -> None:
+        with self._lock:
+            now = self._clock.seconds()
+            turn = max(now, self._held_until, self._free_at.get(lane, now))
+            self._free_at[lane] = turn + 1 / rate
+        if turn > now:
+            self._clock.sleep(turn - now)
+
+    def hold(self, seconds: float) -> None:
+        with self._lock:
+            self._held_until = max(self._held_until, self._clock.seconds() + seconds)
+
+
+class Budget:
+    """Caps on the requests of one run. A retry counts; a saved response is free."""
+
+    def __init__(self, total: int | None = None, per_case: int | None = None) -> None:
+        self.total = total
+        self.per_case = per_case
+        self.used = 0
+        self._used_by_case: Counter[str | None] = Counter()
+        self._lock = threading.Lock()
+
+    @property
+    def left(self) -> int | None:
+        return None if self.total is None else max(0, self.total - self.used)
+
+    def spend(self, requests: int = 1) -> None:
+        """Count requests against the run and the case being charged, or raise OverBudget."""
+        case_id = _charged_case.get()
+        with self._lock:
+            if self.total is not None and self.used + requests > self.total:
+                raise OverBudget(f"The budget of {self.total} requests for this run is used up.")
+            for_case = self._used_by_case[case_id] + requests
+            if case_id is not None and self.per_case is not None and for_case > self.per_case:
+                raise OverBudget(f"The budget of {self.per_case} requests per case is used up.")
+            self.used += requests
+            self._used_by_case[case_id] = for_case
+
+
+@contextmanager
+def charging(case_id: str) -> Iterator[None]:
+    """Charge the requests that this thread makes inside the block to a case."""
+    token = _charged_case.set(case_id)
+    try:
+        yield
+    finally:
+        _charged_case.reset(token)
