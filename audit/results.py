@@ -42,6 +42,8 @@ class AttemptResult:
     calls: int = 0
     results: int = 0  # calls whose result has visible text
     blind_calls: int = 0  # calls with no visible result
+    run_id: str = ""  # with the epoch, what joins a forecast to its attempt
+    epoch: int | None = None
 
     @property
     def verdict(self) -> Verdict:

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import hashlib
+import io
 import json
 import os
 import zlib
@@ -12,10 +13,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, cast
 
+import zstandard
+
 from snapshot.errors import InputError
 from snapshot.limits import MAX_LINE_BYTES, MIB
 
 GZIP_MAGIC = b"\x1f\x8b"
+DAMAGED_COMPRESSION = (EOFError, zlib.error, gzip.BadGzipFile, zstandard.ZstdError)
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -54,10 +59,15 @@ def file_sha256(path: Path) -> str:
 
 
 def open_binary(path: Path) -> IO[bytes]:
-    """Open a file that may be gzipped, whatever its name says."""
+    """Open a file that may be compressed, whatever its name says."""
     with path.open("rb") as stream:
-        is_gzip = stream.read(2) == GZIP_MAGIC
-    return cast(IO[bytes], gzip.open(path)) if is_gzip else path.open("rb")
+        magic = stream.read(len(_ZSTD_MAGIC))
+    if magic == _ZSTD_MAGIC:
+        frames = zstandard.ZstdDecompressor().stream_reader(
+            path.open("rb"), read_across_frames=True
+        )
+        return io.BufferedReader(cast(io.RawIOBase, frames))
+    return cast(IO[bytes], gzip.open(path)) if magic.startswith(GZIP_MAGIC) else path.open("rb")
 
 
 def parse_json(data: str | bytes) -> Any:
@@ -84,7 +94,7 @@ def json_lines(source: Path | IO[bytes]) -> Iterator[tuple[int, Any]]:
                     line = source.readline(MIB)
             elif line.strip():
                 yield number, parse_line(line)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except DAMAGED_COMPRESSION:
         yield number + 1, BrokenLine("the compressed file is damaged or cut short here")
 
 

@@ -1,19 +1,17 @@
 """JSONL, JSON, CSV and xlsx files as rows. The format is told by content, not by name."""
 
 import csv
-import gzip
 import io
 import json
 import warnings
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time, timedelta
 from pathlib import Path
 from typing import Any
 
 from snapshot.errors import InputError, LimitError
-from snapshot.files import BrokenLine, json_lines, open_binary, parse_json
+from snapshot.files import DAMAGED_COMPRESSION, BrokenLine, json_lines, open_binary, parse_json
 from snapshot.limits import MAX_TABLE_BYTES, MIB
 from snapshot.rows.row import Row, Sheet, column_key
 
@@ -50,7 +48,7 @@ def _read_within_limit(path: Path) -> bytes:
     try:
         with open_binary(path) as stream:
             data = stream.read(MAX_TABLE_BYTES + 1)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except DAMAGED_COMPRESSION:
         raise InputError("the compressed file is damaged. Copy it again.", path) from None
     if len(data) > MAX_TABLE_BYTES:
         raise _too_large(path)
@@ -60,12 +58,12 @@ def _read_within_limit(path: Path) -> bytes:
 
 
 def _decode(path: Path, data: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None:
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise InputError(f"this is not a text file. {_FORMATS}", path)
-    return str(text)
+    return text
 
 
 def _json_rows(path: Path, text: str, key: str) -> list[Row]:
