@@ -1,0 +1,1 @@
+"""One file per source. Each yields captures, and a skip for every record that gives none."""
