@@ -23,6 +23,7 @@ class Bar:
 class BarChart:
     caption: str
     bars: tuple[Bar, ...]
+    reveals_answers: bool = False  # left out of a redacted report
 
 
 @dataclass(frozen=True)
@@ -32,4 +33,5 @@ class Section:
     conclusion: str  # plain words that give away no answer
     tables: tuple[Table, ...] = ()
     charts: tuple[BarChart, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # left out of a redacted report, since they may cite figures
+    uses_verdicts: bool = False  # the report marks it as outdated once a verdict changes

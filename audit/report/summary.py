@@ -1,0 +1,120 @@
+"""Counts, case verdicts and the exit code: what every form of the report agrees on."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from audit.findings import Finding, Verdict, verdict_of, worst
+from audit.results import AttemptResult, PageResult, Results
+from snapshot.cases import Case
+from snapshot.errors import InputError
+
+FAIL_ON = ("leak", "suspect")
+
+
+@dataclass
+class CaseSummary:
+    """``verdict`` is None where the audit had no page and no attempt for the case."""
+
+    case: Case
+    verdict: Verdict | None = None
+    pages: Counter[Verdict] = field(default_factory=Counter)
+    attempts: Counter[Verdict] = field(default_factory=Counter)
+    rows: list[tuple[PageResult, Verdict]] = field(default_factory=list, repr=False)
+    warnings: dict[str, Finding] = field(default_factory=dict, repr=False)  # by id
+
+
+@dataclass
+class Summary:
+    """Pages are counted once for each case that sees them, like the rows of verdicts.jsonl."""
+
+    results: Results = field(repr=False)
+    cases: dict[str, CaseSummary]
+    verdict: Verdict = Verdict.CLEAN
+    pages: Counter[Verdict] = field(default_factory=Counter)
+    attempts: Counter[Verdict] = field(default_factory=Counter)
+    unshown_leaks: int = 0  # leaking pages that a run retrieved but did not send to the model
+    rerun: list[str] = field(default_factory=list)  # cases with an attempt that saw a leak
+
+    @property
+    def case_counts(self) -> Counter[Verdict | None]:
+        return Counter(case.verdict for case in self.cases.values())
+
+    @property
+    def decisions(self) -> Counter[str]:
+        decided = {one.id: one.decision for one in all_findings(self.results) if one.decision}
+        return Counter(decided.values())
+
+    def rows(self) -> Iterator[tuple[PageResult, Verdict]]:
+        for case in self.cases.values():
+            yield from case.rows
+
+
+def summarise(results: Results) -> Summary:
+    summary = Summary(results, {key: CaseSummary(case) for key, case in results.cases.items()})
+    for page in results.pages:
+        _count_page(summary, page)
+    for attempt in results.attempts:
+        _count_attempt(summary, attempt)
+    cases = summary.cases.values()
+    summary.rerun = sorted(case.case.case_id for case in cases if case.attempts[Verdict.LEAK])
+    verdicts = [*summary.attempts, *(case.verdict for case in cases if case.verdict)]
+    summary.verdict = worst([*verdicts, Verdict.UNCHECKED] if results.unread else verdicts)
+    return summary
+
+
+def exit_code(results: Results, fail_on: str = "leak") -> int:
+    """1 for a leak (or a suspect, if asked), else 3 if something is unchecked, else 0."""
+    if fail_on not in FAIL_ON:
+        raise InputError(f"Cannot fail on {fail_on!r}. Choose one of: {', '.join(FAIL_ON)}.")
+    verdict = summarise(results).verdict
+    if verdict is Verdict.LEAK or (fail_on == "suspect" and _has_suspect(results)):
+        return 1
+    return 3 if verdict is Verdict.UNCHECKED else 0
+
+
+def standing(finding: Finding) -> Verdict:
+    """A finding's verdict once a reviewer has had their say."""
+    return verdict_of((finding,)) if finding.decision else finding.verdict
+
+
+def all_findings(results: Results) -> Iterator[Finding]:
+    for attempt in results.attempts:
+        yield from attempt.findings
+    for page in results.pages:
+        yield from page.findings
+
+
+def _has_suspect(results: Results) -> bool:
+    # An unchecked verdict outranks a suspect one, so the findings themselves are asked.
+    return any(standing(one) in (Verdict.SUSPECT, Verdict.LEAK) for one in all_findings(results))
+
+
+def _count_page(summary: Summary, page: PageResult) -> None:
+    verdict = bearing = page.verdict if page.findings else Verdict.CLEAN
+    if verdict is Verdict.LEAK and not page.shown:
+        summary.unshown_leaks += 1
+        bearing = Verdict.SUSPECT
+    elif verdict is Verdict.UNCHECKED and not (page.names_company and page.shown):
+        bearing = Verdict.CLEAN
+    case = summary.cases[page.case_id]
+    summary.pages[verdict] += 1
+    case.pages[verdict] += 1
+    case.rows.append((page, verdict))
+    _weigh(case, bearing, page.findings)
+
+
+def _count_attempt(summary: Summary, attempt: AttemptResult) -> None:
+    verdict = attempt.verdict
+    summary.attempts[verdict] += 1
+    if case := summary.cases.get(attempt.case_id or ""):
+        case.attempts[verdict] += 1
+        _weigh(case, verdict, attempt.findings)
+
+
+def _weigh(case: CaseSummary, verdict: Verdict, findings: Iterable[Finding]) -> None:
+    if case.verdict is None or verdict is not Verdict.CLEAN:
+        case.verdict = worst((case.verdict or verdict, verdict))
+    for finding in findings:
+        if finding.verdict is Verdict.CLEAN and not finding.decision:
+            case.warnings[finding.id] = finding

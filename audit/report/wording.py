@@ -1,0 +1,133 @@
+"""The conclusion and its caveats in plain words, the same on the page and in the terminal."""
+
+from collections import Counter
+
+from audit.findings import Severity, Verdict
+from audit.report.summary import Summary
+from snapshot.console import counted
+
+# The report's order. None is a case for which the audit had nothing to read.
+VERDICT_LABELS: dict[Verdict | None, str] = {
+    Verdict.LEAK: "Leak",
+    Verdict.UNCHECKED: "Unchecked",
+    Verdict.SUSPECT: "Suspect",
+    Verdict.CLEAN: "Nothing found",
+    None: "No pages",
+}
+SEVERITY_LABELS = {
+    Severity.NOTHING: "",
+    Severity.LATER: "later, but no help",
+    Severity.HINT: "a hint",
+    Severity.PART: "part of the result",
+    Severity.ANSWER: "the answer",
+}
+
+
+def headline(summary: Summary) -> str:
+    cases, attempts = summary.case_counts, summary.attempts
+    if attempts[Verdict.LEAK]:
+        return f"{_share(attempts[Verdict.LEAK], attempts.total(), 'attempt')} saw a leak."
+    if leaking := cases[Verdict.LEAK]:
+        return f"Leaks were found in {_share(leaking, cases.total(), 'case')}."
+    if summary.verdict is Verdict.UNCHECKED:
+        return "No leak was found, but not everything could be checked."
+    if summary.verdict is Verdict.SUSPECT:
+        return "No leak was confirmed, but some evidence is suspect."
+    if not summary.pages and not attempts:
+        read = summary.results.pages_read
+        return "No page was about these cases." if read else "There was nothing to check."
+    return f"Nothing was found in {_amounts(attempts.total(), summary.pages.total())}."
+
+
+def explanation(summary: Summary) -> list[str]:
+    """What the headline rests on, and what to do about it."""
+    attempts, pages = summary.attempts, summary.pages
+    sentences = []
+    if summary.rerun:
+        sentences.append(
+            f"Rerun {counted(len(summary.rerun), 'case')} from a clean context; see rerun.txt."
+        )
+    if leaks := pages[Verdict.LEAK] - summary.unshown_leaks:
+        sentences.append(
+            f"{_share(leaks, pages.total(), 'page')} gave away results "
+            f"or {_was(leaks)} written after the cutoff."
+        )
+    if unshown := summary.unshown_leaks:
+        sentences.append(
+            f"{counted(unshown, 'page')} held a leak that was retrieved but not shown to the model."
+        )
+    if unchecked := _amounts(
+        attempts[Verdict.UNCHECKED], pages[Verdict.UNCHECKED], len(summary.results.unread)
+    ):
+        sentences.append(f"{unchecked} could not be checked in full.")
+    if suspect := _amounts(attempts[Verdict.SUSPECT], pages[Verdict.SUSPECT]):
+        verb = "is" if attempts[Verdict.SUSPECT] + pages[Verdict.SUSPECT] == 1 else "are"
+        sentences.append(f"{suspect} {verb} suspect and should be read by a person.")
+    if summary.verdict is Verdict.CLEAN and (pages or attempts):
+        sentences.append("Detectors can miss things, so this is evidence and not proof.")
+    return sentences
+
+
+def caveats(summary: Summary) -> list[str]:
+    """What a reader must know before relying on the conclusion."""
+    results = summary.results
+    lines = []
+    if empty := summary.case_counts[None]:
+        lines.append(f"{_share(empty, len(summary.cases), 'case')} had no page or attempt.")
+    if warned := sum(bool(case.warnings) for case in summary.cases.values()):
+        lines.append(f"{counted(warned, 'case')} raised a warning, which changes no verdict.")
+    if later := sum(results.later_captures.values()):
+        lines.append(
+            f"{counted(later, 'capture')} came after a cutoff and {_was(later)} outside that "
+            "case's view (counted once for each case)."
+        )
+    if ranked := results.ranked_today:
+        share = _share(ranked, max(results.pages_read, ranked), "page")
+        lines.append(
+            f"{share} {_was(ranked)} chosen by a provider with today's ranking, "
+            "which may reflect later events."
+        )
+    if decisions := summary.decisions:
+        lines.append(f"In review, {_decided(decisions)}. The verdicts follow those decisions.")
+    return [*lines, *results.notes]
+
+
+def count_rows(summary: Summary) -> list[tuple[str, list[int]]]:
+    """Attempts, cases and pages by verdict, without the kinds that this audit did not have."""
+    cases = summary.case_counts
+    rows = [
+        ("Attempts", [summary.attempts[verdict] for verdict in Verdict]),
+        ("Cases", [cases[verdict] for verdict in Verdict]),
+        ("Pages", [summary.pages[verdict] for verdict in Verdict]),
+    ]
+    return [(name, counts) for name, counts in rows if any(counts)]
+
+
+def tally(counts: Counter[Verdict]) -> str:
+    """
+    >>> tally(Counter({Verdict.CLEAN: 7, Verdict.LEAK: 2, Verdict.SUSPECT: 1}))
+    '2 leak, 1 suspect, 7 nothing found'
+    """
+    present = (verdict for verdict in Verdict if counts[verdict])
+    return ", ".join(f"{counts[one]:,} {VERDICT_LABELS[one].lower()}" for one in present)
+
+
+def _decided(decisions: Counter[str]) -> str:
+    return " and ".join(
+        f"{counted(number, 'finding')} {_was(number)} {decision}"
+        for decision, number in sorted(decisions.items())
+    )
+
+
+def _share(part: int, whole: int, noun: str) -> str:
+    return f"{part:,} of {counted(whole, noun)}"
+
+
+def _was(number: int) -> str:
+    return "was" if number == 1 else "were"
+
+
+def _amounts(attempts: int, pages: int, inputs: int = 0) -> str:
+    kinds = ((attempts, "attempt"), (pages, "page"), (inputs, "input"))
+    *most, last = [counted(number, noun) for number, noun in kinds if number] or [""]
+    return f"{', '.join(most)} and {last}" if most else last
