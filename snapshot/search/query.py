@@ -1,0 +1,40 @@
+"""What a query asks for. Any text is a valid query."""
+
+import re
+from dataclasses import dataclass
+
+from snapshot.errors import LimitError
+from snapshot.limits import MAX_QUERY_CHARS
+from snapshot.search.terms import terms
+from snapshot.store.records import storable
+
+_QUOTE = re.compile('["“”„]')
+_SITE = re.compile(r"(?<!\S)(-?)site:(\S*\w\S*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    terms: tuple[str, ...]  # distinct and sorted, so that scores are always summed in one order
+    phrases: tuple[tuple[str, ...], ...]
+    sites: tuple[str, ...]
+    excluded_sites: tuple[str, ...]
+
+
+def parse_query(text: str) -> Query:
+    """Split a query into terms, quoted phrases and ``site:`` filters. An odd quote is ignored.
+
+    >>> query = parse_query('acme "raised guidance" site:sec.gov')
+    >>> query.terms, query.phrases, query.sites
+    (('acm', 'guidanc', 'rais'), (('rais', 'guidanc'),), ('sec.gov',))
+    """
+    if len(text) > MAX_QUERY_CHARS:
+        raise LimitError(f"The query is longer than {MAX_QUERY_CHARS} characters. Shorten it.")
+    text = storable(text)
+    sites = _SITE.findall(text)
+    parts = [terms(part) for part in _QUOTE.split(_SITE.sub(" ", text))]
+    return Query(
+        terms=tuple(sorted({term for part in parts for term in part})),
+        phrases=tuple(sorted({tuple(part) for part in parts[1:-1:2] if part})),
+        sites=tuple(site for minus, site in sites if not minus),
+        excluded_sites=tuple(site for minus, site in sites if minus),
+    )

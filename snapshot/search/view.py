@@ -1,0 +1,178 @@
+"""A corpus as one case sees it. Every front end searches and reads through this."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from snapshot.cases import Case
+from snapshot.errors import InputError, NotAvailable
+from snapshot.search.paging import default_length
+from snapshot.search.phrases import PhraseFilter
+from snapshot.search.query import Query, parse_query
+from snapshot.search.ranking import Ranker, best_first
+from snapshot.search.results import Hit, ReadResult, SearchResult
+from snapshot.search.snippets import best_passage
+from snapshot.store.catalog import Catalog, Mask
+from snapshot.store.records import storable, to_micros, unpack
+from snapshot.times import iso
+from snapshot.urls import domain_range, variant_key
+
+NOT_AVAILABLE = "This page is not available."
+_TITLE_CHARS = 300
+
+
+class View:
+    """For each URL, the newest capture that was known by the cutoff and is not withheld.
+
+    A capture stamped exactly at the cutoff is visible, and one without a time never is. Nothing
+    that a view returns or raises depends on the captures that it hides.
+    """
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        cutoff: datetime,
+        cutoff_iso: str,
+        allowed: Mask | None,
+        *,
+        case: Case | None,
+        sealed: bool,
+    ) -> None:
+        self.cutoff = cutoff
+        self.cutoff_iso = cutoff_iso
+        self.case = case
+        self.sealed = sealed
+        self._catalog = catalog
+        self._allowed = allowed
+        self._visible = catalog.newest(to_micros(cutoff), allowed)
+
+    @property
+    def capture_ids(self) -> list[int]:
+        """The visible captures, in URL order."""
+        ids: list[int] = self._catalog.ids[self._visible].tolist()
+        return ids
+
+    def narrowed(self, as_of: datetime) -> "View":
+        """The view at an earlier instant. A later one changes nothing."""
+        if to_micros(require_zone(as_of, "as_of")) >= to_micros(self.cutoff):
+            return self
+        return View(
+            self._catalog, as_of, iso(as_of), self._allowed, case=self.case, sealed=self.sealed
+        )
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        include_domains: Iterable[str] = (),
+        exclude_domains: Iterable[str] = (),
+        published_after: datetime | None = None,
+        published_before: datetime | None = None,
+    ) -> SearchResult:
+        """The best pages for any of the query's words that hold all of its quoted phrases.
+
+        Filters remove hits and leave scores alone. The date filters are inclusive and go by the
+        page's own claimed date, or by its capture time where it claims none.
+        """
+        if limit < 1:
+            raise InputError("The limit must be at least 1.")
+        parsed = parse_query(query)
+        wanted = self._visible
+        for domains in (_listed(include_domains), parsed.sites):
+            if domains:
+                wanted = wanted & self._in_domains(domains)
+        if excluded := (*_listed(exclude_domains), *parsed.excluded_sites):
+            wanted = wanted & ~self._in_domains(excluded)
+        if published_after is not None:
+            after = to_micros(require_zone(published_after, "published_after"))
+            wanted = wanted & (self._catalog.published_spans[1] >= after)
+        if published_before is not None:
+            before = to_micros(require_zone(published_before, "published_before"))
+            wanted = wanted & (self._catalog.published_spans[0] <= before)
+        ranked, weights = self._rank(parsed, wanted, limit)
+        hits = [self._hit(position, score, parsed, weights) for position, score in ranked]
+        return SearchResult(self.cutoff_iso, hits)
+
+    def read(self, url: str, offset: int = 0, max_chars: int | None = None) -> ReadResult:
+        """A page's text from ``offset``: ``max_chars`` of it, or what fits in 16,384 bytes of JSON.
+
+        Ordinary variants of the URL find it too. Raises NotAvailable in the same words whether
+        the page is unknown, later or withheld.
+        """
+        if offset < 0 or (max_chars is not None and max_chars < 1):
+            raise InputError("The offset must be at least 0, and the length at least 1.")
+        page = self._page(self._resolve(storable(url)))
+        end = offset + (max_chars or default_length(page, offset))
+        next_offset = end if end < len(page.text) else None
+        return replace(page, text=page.text[offset:end], next_offset=next_offset)
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        return Ranker(self._catalog, self._visible)
+
+    def _rank(
+        self, query: Query, wanted: Mask, limit: int
+    ) -> tuple[list[tuple[int, float]], dict[str, float]]:
+        text_ids = self._catalog.text_ids
+        try:
+            text_scores, weights = self._ranker.score(query)
+        except (ValueError, IndexError, TypeError) as error:
+            raise self._catalog.database.damaged("its index cannot be read") from error
+        scores = text_scores.take(text_ids)
+        scores *= wanted
+        limit = min(limit, len(scores) + 1)
+        phrases = PhraseFilter(self._catalog.database, query.phrases)
+        passing = (at for at in best_first(scores, limit) if phrases.passes(int(text_ids[at])))
+        return [(at, float(scores[at])) for at in islice(passing, limit)], weights
+
+    def _hit(self, position: int, score: float, query: Query, weights: dict[str, float]) -> Hit:
+        page = self._page(position)
+        offset, passage = best_passage(page.text, weights, query.phrases)
+        rounded = float(f"{score:.6g}")
+        return Hit(
+            page.doc_id, page.title, page.doc_id, page.published_at, passage, rounded, offset
+        )
+
+    def _in_domains(self, domains: Iterable[str]) -> Mask:
+        inside = np.zeros_like(self._visible)
+        for domain in set(domains):
+            inside[self._catalog.with_variants(*domain_range(storable(domain)))] = True
+        return inside
+
+    def _resolve(self, url: str) -> int:
+        """The visible capture at exactly this URL, or else the newest at a variant of it."""
+        key = variant_key(url)
+        positions = self._catalog.with_variants(key, key + "\0")
+        visible: list[int] = positions[self._visible[positions]].tolist()
+        if not visible:
+            raise NotAvailable(NOT_AVAILABLE)
+        return max(visible, key=lambda at: (self._url(at) == url, self._catalog.known_by[at], at))
+
+    def _url(self, position: int) -> str:
+        sql = "SELECT url FROM captures WHERE id = ?"
+        return str(self._catalog.database.value(sql, (int(self._catalog.ids[position]),)))
+
+    def _page(self, position: int) -> ReadResult:
+        sql = """SELECT url, title, published_at, body
+            FROM captures JOIN texts ON texts.id = text_id WHERE captures.id = ?"""
+        database = self._catalog.database
+        ((url, title, published_at, body),) = database.rows(sql, [int(self._catalog.ids[position])])
+        with database.explained():
+            return ReadResult(url, title[:_TITLE_CHARS], url, published_at, unpack(body), None)
+
+
+def require_zone(instant: datetime, name: str) -> datetime:
+    if not isinstance(instant, datetime) or instant.utcoffset() is None:
+        raise InputError(
+            f"{name} must be a datetime with a time zone, such as datetime(2026, 8, 3, tzinfo=UTC)."
+        )
+    return instant
+
+
+def _listed(domains: Iterable[str]) -> tuple[str, ...]:
+    return (domains,) if isinstance(domains, str) else tuple(domains)

@@ -1,0 +1,1 @@
+"""The SQLite file: its schema, reading, writing, sealing and checking."""

@@ -1,0 +1,106 @@
+"""What views need to know of every capture, as arrays, loaded once for all of them."""
+
+import json
+from collections.abc import Collection
+from datetime import UTC
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from snapshot.errors import InputError
+from snapshot.store.database import Database
+from snapshot.store.postings import read_lengths
+from snapshot.store.records import to_micros
+from snapshot.times import read_time
+
+Mask = NDArray[np.bool_]
+"""One flag for each position of a catalog."""
+
+_COLUMNS = np.dtype([("id", "i4"), ("known_by", "i8"), ("text_id", "i4"), ("starts_url", "?")])
+
+
+class Catalog:
+    """The captures that have a time, as they stood at one moment.
+
+    Positions run in order of URL, then time, then content hash. That order depends on nothing but
+    the captures compared, so it is what breaks every tie. Captures are never changed or removed,
+    so a catalog stays true while a writer adds more.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        with database.reading() as connection:
+            self.last_id = last_capture_id(database)
+            self.text_lengths = read_lengths(connection)
+            rows = connection.execute(
+                """SELECT id, known_by, text_id, url FROM captures INDEXED BY captures_by_url
+                WHERE known_by IS NOT NULL ORDER BY url, known_by, key"""
+            )
+            previous = None
+            table = np.fromiter(
+                ((*row[:3], previous != (previous := row[3])) for row in rows), _COLUMNS
+            )
+        self.ids: NDArray[np.int32] = table["id"].copy()
+        self.known_by: NDArray[np.int64] = table["known_by"].copy()
+        self.text_ids: NDArray[np.intp] = table["text_id"].astype(np.intp)
+        self._url_numbers = table["starts_url"].cumsum(dtype=np.int32)
+        if len(table) and self.text_ids.max() >= len(self.text_lengths):
+            raise database.damaged("the index lacks some texts")
+
+    def having_ids(self, capture_ids: Collection[int]) -> Mask:
+        wanted = np.fromiter(capture_ids, np.int64, len(capture_ids))
+        if len(wanted) and not 1 <= wanted.min() <= wanted.max() <= self.last_id:
+            raise InputError("A page list names a capture that is not here.", self.database.path)
+        by_id = np.zeros(self.last_id + 1, np.bool_)
+        by_id[wanted] = True
+        return by_id[self.ids]
+
+    def newest(self, cutoff: int, allowed: Mask | None) -> Mask:
+        """For each URL, the newest allowed capture known by the cutoff (inclusive)."""
+        admitted = self.known_by <= cutoff
+        positions = np.flatnonzero(admitted if allowed is None else admitted & allowed)
+        is_last_of_url = np.diff(self._url_numbers[positions], append=-1) != 0
+        chosen = np.zeros(len(self.ids), np.bool_)
+        chosen[positions[is_last_of_url]] = True
+        return chosen
+
+    def with_variants(self, low: str, high: str) -> NDArray[np.int32]:
+        """Positions, in order, of captures whose variant key is at least low and below high."""
+        sql = """SELECT json_group_array(id) FROM captures
+            WHERE variant >= ? AND variant < ? AND id <= ?"""
+        ids = json.loads(self.database.value(sql, (low, high, self.last_id)))
+        positions = self._position_of_id[np.array(ids, np.intp)]
+        return np.sort(positions[positions >= 0])
+
+    @cached_property
+    def published_spans(self) -> NDArray[np.int64]:
+        """The earliest and latest instant of each claimed date; the capture time where none is."""
+        spans = np.stack([self.known_by, self.known_by])
+        sql = """SELECT id, published_at FROM captures
+            WHERE published_at IS NOT NULL AND known_by IS NOT NULL AND id <= ?"""
+        with self.database.reading() as connection:
+            for capture_id, published_at in connection.execute(sql, (self.last_id,)):
+                if span := _span_micros(published_at):
+                    spans[:, self._position_of_id[capture_id]] = span
+        return spans
+
+    @cached_property
+    def _position_of_id(self) -> NDArray[np.int32]:
+        positions = np.full(self.last_id + 1, -1, np.int32)
+        positions[self.ids] = np.arange(len(self.ids))
+        return positions
+
+
+def last_capture_id(database: Database) -> int:
+    return int(database.value("SELECT coalesce(max(id), 0) FROM captures"))
+
+
+@lru_cache(maxsize=4096)
+def _span_micros(published_at: str) -> tuple[int, int] | None:
+    """A bare day is its whole day in UTC, as the person who sets a filter would expect."""
+    try:
+        first, last = (at.replace(tzinfo=at.tzinfo or UTC) for at in read_time(published_at))
+    except ValueError:
+        return None
+    return to_micros(first), to_micros(last)

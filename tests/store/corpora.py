@@ -1,0 +1,24 @@
+"""Small corpora for tests."""
+
+from snapshot.corpus import Corpus
+from snapshot.store.seal import write_sealed
+from snapshot.store.writer import CorpusWriter
+
+
+def build(path, captures, cases=(), commit_every=None):
+    """Write the captures to the corpus at ``path``, and return the path."""
+    with CorpusWriter(path) as writer:
+        writer.remember_cases(cases)
+        for number, capture in enumerate(captures, 1):
+            writer.add(capture)
+            if commit_every and number % commit_every == 0:
+                writer.commit()
+    return path
+
+
+def seal(path, out, cases, withhold=lambda capture: False):
+    """Seal the corpus at ``path`` for the cases, and return ``out``."""
+    with Corpus.open(path) as corpus:
+        kept = [capture_id for capture_id, capture in corpus.captures() if not withhold(capture)]
+        write_sealed(corpus, out, dict.fromkeys(cases, kept))
+    return out
