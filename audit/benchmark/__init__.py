@@ -1,0 +1,1 @@
+"""Checks on a benchmark itself: its cutoffs, answers, search set-ups and scores."""

@@ -1,0 +1,1 @@
+"""How much each search set-up leaks, on the same cases with the same count."""

@@ -1,0 +1,1 @@
+"""Whether each case is asked before its answer exists."""

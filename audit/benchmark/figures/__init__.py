@@ -1,0 +1,1 @@
+"""Answers from SEC data, as first reported."""

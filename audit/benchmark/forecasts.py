@@ -1,0 +1,56 @@
+"""Forecast files: StreetBench submissions, and run files with failed rows and retries."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from audit.benchmark.drafts import case_id_of, respeller
+from snapshot.errors import InputError
+from snapshot.rows import Row, read_rows
+
+VALUE_COLUMNS = ("forecast_eps", "eps_prediction", "eps_forecast", "forecast", "prediction")
+_WENT_WELL = frozenset(("ok", "success", "succeeded", "complete", "completed", "done"))
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """One attempt at one case. ``eps`` is None where the attempt failed or gave no number."""
+
+    case_id: str
+    eps: float | None
+    row: Row
+
+
+def load_forecasts(path: Path, case_ids: Collection[str]) -> list[Forecast]:
+    """Every row, in file order. An id takes the letter case that it has in ``case_ids``."""
+    rows = read_rows(path)
+    if not rows:
+        raise InputError("there are no forecasts in it. Add a row for each.", path)
+    if not any(_failed(row) or any(map(row.has, VALUE_COLUMNS)) for row in rows):
+        found = ", ".join(rows[0].cells)[:200]
+        raise InputError(
+            f"there is no forecast_eps or eps_prediction among: {found}. Add or rename it.", path
+        )
+    respell = respeller(case_ids)
+    forecasts = [
+        Forecast(respell(case_id_of(row)), None if _failed(row) else _value(row), row)
+        for row in rows
+    ]
+    if not any(forecast.case_id in case_ids for forecast in forecasts):
+        raise InputError(
+            f"no forecast matches a case: its ids look like {forecasts[0].case_id}, and the "
+            f"others like {next(iter(case_ids), 'nothing')}. Use the same ids in both files.",
+            path,
+        )
+    return forecasts
+
+
+def _failed(row: Row) -> bool:
+    return (row.text("status") or "ok").casefold() not in _WENT_WELL
+
+
+def _value(row: Row) -> float | None:
+    given = {name: value for name in VALUE_COLUMNS if (value := row.number(name)) is not None}
+    if len(set(given.values())) > 1:
+        raise row.error(f"{' and '.join(given)} both hold a forecast, and differ. Keep one.")
+    return next(iter(given.values()), None)
