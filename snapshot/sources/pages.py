@@ -40,7 +40,8 @@ def parse_page(record: object) -> PageRow:
         raise Unreadable("no_url", "give each page a url or source_url")
     page = _content(row, url)
     known_by, basis = _time_and_basis(row)
-    claimed = None if row.get("published_at_is_bound") else _time_text(row, "published_at")
+    is_bound = row.get("published_at_is_bound") is True  # see snapshot.export.rows
+    claimed = _time_text(row, "published_at_claimed" if is_bound else "published_at")
     provenance = row.get("provenance") if is_export else None
     capture = Capture(
         url=url,

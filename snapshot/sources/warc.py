@@ -86,7 +86,7 @@ def _read(record: Record, where: str, keep: Keep | None) -> Original | Revisit:
         published_at=page.published_at,
         surroundings=page.surroundings,
         page_dates=page.page_dates,
-        provenance=_provenance(headers, where),
+        provenance=_provenance(headers),
     )
     # A conversion is other bytes than those that a revisit of its URL saw.
     return Original(capture, () if is_conversion else payload_keys(headers, url, response.payload))
@@ -135,8 +135,8 @@ def _exported_capture(record: Record) -> Capture:
     return parse_page(row).capture
 
 
-def _provenance(headers: Mapping[str, str], where: str) -> dict[str, str | float]:
-    found: dict[str, str | float] = {"record": where}
+def _provenance(headers: Mapping[str, str]) -> dict[str, str | float]:
+    found: dict[str, str | float] = {"record_id": headers.get("warc-record-id", "").strip("<>")}
     if "warc-truncated" in headers or "warc-segment-number" in headers:
         found["truncated"] = headers.get("warc-truncated", "segment")
     return found

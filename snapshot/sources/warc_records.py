@@ -81,6 +81,8 @@ def _read_record(source: "_Bounded", line: bytes, offset: int) -> Record | None:
     # Reading on also makes gzip check its sum before anything is yielded.
     if not source.ends_record():
         return Record(offset, headers, problem="damaged_record")
+    if not line.startswith(b"WARC/"):
+        del headers["warc-record-id"]  # warcio makes up a random one for ARC
     return Record(offset, headers, block)
 
 
@@ -135,8 +137,8 @@ class _Bounded:
                 if (line := self.skim_line()).strip() or not line:
                     self._held = line
                     return not line or bool(RECORD_START.match(line)) or not line.endswith(b"\n")
-        except EOFError:
-            pass  # the next record is cut short, and the next read will say so
+        except (EOFError, zlib.error):
+            pass  # the next record is cut short or damaged, and the next read will say so
         return True
 
 

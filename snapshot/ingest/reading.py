@@ -1,0 +1,72 @@
+"""What a worker does with a part: extract it, and return it ready to store."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import NamedTuple
+
+from snapshot.captures import Basis, Capture, Skip
+from snapshot.errors import InputError
+from snapshot.extract import Unreadable
+from snapshot.ingest.parts import Part
+from snapshot.ingest.units import Item, Unit
+from snapshot.sources.warc import Original
+from snapshot.sources.warc_revisits import Revisit
+from snapshot.store.records import Prepared, prepare
+
+
+class Task(NamedTuple):
+    part: Part
+    key: str  # under which the corpus remembers that the part is done
+    captured_at: datetime | None
+
+
+@dataclass
+class Harvest:
+    read: list[str] = field(default_factory=list)  # the places that were not refused whole
+    captures: list[tuple[Prepared, tuple[str, ...]]] = field(default_factory=list)
+    revisits: list[Revisit] = field(default_factory=list)
+    skips: list[tuple[Skip, str]] = field(default_factory=list)  # each with a detail, or ""
+
+
+def read_part(task: Task) -> Harvest:
+    harvest = Harvest()
+    try:
+        for unit in task.part.units():
+            _read_unit(unit, task.captured_at, harvest)
+    except FileNotFoundError as error:
+        raise InputError(
+            "a worker cannot find this file. With --scheduler, every worker must see the inputs "
+            "at the same paths.",
+            error.filename,
+        ) from None
+    return harvest
+
+
+def _read_unit(unit: Unit, captured_at: datetime | None, harvest: Harvest) -> None:
+    try:
+        items = list(unit.read())
+    except Unreadable as error:
+        harvest.skips.append((Skip(error.reason, unit.where), error.detail))
+    except Exception as error:  # one page that trips a parser must not stop a day's work
+        harvest.skips.append((Skip("extraction_failed", unit.where), repr(error)[:200]))
+    else:
+        harvest.read.append(unit.where)
+        for item in items:
+            _gather(item, captured_at, harvest)
+
+
+def _gather(item: Item, captured_at: datetime | None, harvest: Harvest) -> None:
+    if isinstance(item, Skip):
+        harvest.skips.append((item, ""))
+    elif isinstance(item, Revisit):
+        harvest.revisits.append(item)
+    else:
+        capture, keys = item if isinstance(item, Original) else (item, ())
+        harvest.captures.append((prepare(_dated(capture, captured_at)), keys))
+
+
+def _dated(capture: Capture, captured_at: datetime | None) -> Capture:
+    # An undated page from a provider came from a live search, and is not the user's to vouch for.
+    if captured_at and capture.basis is Basis.NONE and capture.source in ("file", "pages"):
+        return replace(capture, known_by=captured_at, basis=Basis.DECLARED)
+    return capture
