@@ -16,6 +16,7 @@ from snapshot.cases import Case
 from snapshot.rows import read_rows
 
 _NAME_COLUMNS = ("attempt_id", "run_id")
+_IDENTITY = ("format", "attempt_id", "run_id", "source")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ def load_audit(folder: Path) -> Audit:
     for row in read_rows(attempts, ("verdict", "attempt_id")):
         if (verdict := row.text("verdict")) not in list(Verdict):
             raise row.error(f"the verdict must be one of: {', '.join(Verdict)}.")
-        audited = _attempt(Verdict(verdict), row.text("attempt_id") or "", row.text("format") or "")
+        audited = _attempt(Verdict(verdict), *(row.text(name) or "" for name in _IDENTITY))
         audit.by_case[row.text("case_id") or ""].append(audited)
     return audit
 
@@ -50,7 +51,7 @@ def load_audit(folder: Path) -> Audit:
 def audit_of(results: Results) -> Audit:
     audit = Audit(results.cases)
     for attempt in results.attempts:
-        audited = _attempt(attempt.verdict, attempt.attempt_id, attempt.format)
+        audited = _attempt(attempt.verdict, *(getattr(attempt, name) for name in _IDENTITY))
         audit.by_case[attempt.case_id or ""].append(audited)
     if not results.attempts:  # an audit of the pages or the corpus that the run drew on
         for case_id, case in summarise(results).cases.items():
@@ -59,9 +60,10 @@ def audit_of(results: Results) -> Audit:
     return audit
 
 
-def _attempt(verdict: Verdict, attempt_id: str, log_format: str) -> Audited:
-    parts = re.split(r"[/\\:#]", attempt_id)
-    names = {attempt_id, *parts, *(re.sub(r"\.jsonl?$", "", part) for part in parts)}
+def _attempt(verdict: Verdict, log_format: str, *identities: str) -> Audited:
+    """A run's name may be the attempt's id, or a folder or file in it or in its log's path."""
+    parts = [part for identity in identities for part in re.split(r"[/\\:#]", identity)]
+    names = {*identities, *parts, *(re.sub(r"\.jsonl?$", "", part) for part in parts)}
     # All retries of a case write to one evidence folder.
     return Audited(verdict, frozenset(names), whole_case="evidence" in log_format)
 
