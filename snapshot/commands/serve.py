@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from snapshot.commands.serving import cases_option, launch_options, unaudited_option
+from snapshot.commands.viewing import option_time
+from snapshot.console import FILE
+
+
+@click.command("serve")
+@click.argument("path", metavar="SEALED", type=FILE)
+@launch_options
+@unaudited_option
+@cases_option
+@click.option("--as-of", metavar="TIME", help="With --unaudited: a cutoff in place of a case.")
+def command(
+    path: Path, unaudited: bool, cases_path: Path | None, as_of: str | None, **options: Any
+) -> None:
+    """Be an agent's search tool, over MCP or Exa's API.
+
+    The case is fixed at the start, and nothing that an agent sends moves its cutoff. With --http
+    and no --case, all cases are served, and a key from `snapshot token` picks one.
+
+    \b
+    snapshot serve sealed.db --case ACME-2026-06-30 --log logs
+    snapshot serve sealed.db --case ACME-2026-06-30 --http --port 8000
+    snapshot serve sealed.db --http --log logs --max-calls 40
+    """
+    from snapshot.corpus import Corpus
+    from snapshot.serve.launch import Launch
+    from snapshot.serve.service import case_at, frozen_service, known_cases, require_seal
+    from snapshot.times import parse_as_of
+
+    if as_of is not None and (options["case_id"] or options["task"]):
+        raise click.UsageError("Give either a case or --as-of.")
+    with Corpus.open(path) as corpus:
+        require_seal(corpus, unaudited)
+        known = known_cases(corpus, cases_path)
+        if as_of is not None:
+            case = case_at(corpus, option_time("--as-of", as_of, parse_as_of))
+            known, options["case_id"] = {case.case_id: case}, case.case_id
+        launch = Launch(**options)
+        served = launch.cases_among(known)
+        launch.serve(frozen_service(corpus, served, launch.rules, unaudited), path, served)

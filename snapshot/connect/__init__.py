@@ -1,0 +1,1 @@
+"""Setting up agent harnesses so that the corpus is their only tool."""
