@@ -13,7 +13,7 @@ from snapshot.times import NEW_YORK
 
 FIGURES = ("eps", "eps_gaap", "revenue", "net_income")
 
-_SPELLINGS = {
+SPELLINGS = {
     "eps": ("eps", "actual_eps", "eps_actual", "reported_eps", "adjusted_eps"),
     "eps_gaap": ("eps_gaap", "gaap_eps"),
     "revenue": ("revenue", "revenues", "actual_revenue"),
@@ -58,7 +58,7 @@ def load_answers(
             raise row.error("case_id is empty. Fill it in, or delete the row.")
         if cases and case_id not in cases:
             case_id = known_ids.get(case_id.casefold(), case_id)
-        answer = _read_answer(row, case_id, names)
+        answer = read_answer(row, case_id, names)
         if case_id in answers:
             repeated.append(case_id)
         if answers.setdefault(case_id, answer) != answer:
@@ -80,7 +80,7 @@ def load_answers(
     return {key: a for key, a in answers.items() if cases is None or key in cases}, warnings
 
 
-def _read_answer(row: Row, case_id: str, names: Sequence[str]) -> Answer:
+def read_answer(row: Row, case_id: str, names: Sequence[str]) -> Answer:
     values = {name: value for name in names if (value := _read_figure(row, name)) is not None}
     day = row.day("report_date")
     moment = row.instant("report_time") or _time_in_report_date(row)
@@ -98,7 +98,7 @@ def _time_in_report_date(row: Row) -> datetime | None:
 
 
 def _read_figure(row: Row, name: str) -> float | None:
-    spellings = _SPELLINGS.get(name, (name,))
+    spellings = SPELLINGS.get(name, (name,))
     given = {column: value for column in spellings if (value := row.number(column)) is not None}
     if len(set(given.values())) > 1:
         raise row.error(f"{' and '.join(given)} are the same figure, yet differ. Keep one.")
@@ -106,7 +106,7 @@ def _read_figure(row: Row, name: str) -> float | None:
 
 
 def _unread_columns(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
-    spelt = [spelling for spellings in _SPELLINGS.values() for spelling in spellings]
+    spelt = [spelling for spellings in SPELLINGS.values() for spelling in spellings]
     others = [f.name for f in (*fields(Answer), *fields(Case))]
     known = set(map(column_key, (*names, *spelt, *others)))
     unread: dict[str, None] = {}

@@ -1,0 +1,104 @@
+"""audit clean"""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from audit.commands.screening import Screening, default_report, screening_options
+from snapshot.console import FILE, counted, json_option, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from audit.engine.cleaning import Cleaned
+
+_MOST_ROWS = 20
+
+
+@click.command()
+@click.argument("corpus", type=FILE)
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="SEALED",
+    required=True,
+    help="The sealed corpus to write.",
+)
+@click.option("--case", "case_id", metavar="ID", help="Seal for this case alone.")
+@click.option("--strict", is_flag=True, help="Withhold suspect pages whatever their basis.")
+@click.option(
+    "--decisions",
+    type=click.Path(exists=True, path_type=Path),
+    help="A review's decisions, or its report folder. [default: those in the corpus's report]",
+)
+@json_option
+@screening_options
+def command(
+    corpus: Path,
+    out: Path,
+    case_id: str | None,
+    strict: bool,
+    decisions: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Write a sealed corpus without the pages that leak or could not be checked.
+
+    \b
+    Example:
+      audit clean corpus.db --cases cases.jsonl --answers answers.csv --out sealed.db
+    """
+    from audit.engine.cleaning import clean_corpus
+    from audit.engine.run import NO_ANSWERS
+    from snapshot.cases import select_cases
+
+    screening, decisions = Screening(**options), decisions or default_report(corpus)
+    with screening.auditor(out, decisions) as auditor:
+        cases = select_cases(auditor.screen.cases, case_id)
+        cleaned = clean_corpus(corpus, out, cases, auditor, strict)
+    notes = [*screening.warnings] if screening.answers else [NO_ANSWERS]
+    if auditor.decisions:
+        notes.append(f"Followed {counted(len(auditor.decisions), 'decision')} from {decisions}.")
+    if auditor.judge:
+        notes.append(auditor.judge.account())
+    rows = _rows(cleaned)
+    if as_json:
+        print_json({"sealed": str(out), "cases": rows, "notes": notes})
+    else:
+        _print(rows, notes, out)
+
+
+def _rows(cleaned: Mapping[str, Cleaned]) -> list[dict[str, Any]]:
+    from audit.findings import Verdict
+
+    return [
+        {
+            "case_id": case_id,
+            "kept": len(share.kept),
+            **{f"withheld_{v}": share.withheld[v] for v in Verdict if v is not Verdict.CLEAN},
+            "suspects_kept": share.suspects_kept,
+            "warnings": share.warnings,
+        }
+        for case_id, share in cleaned.items()
+    ]
+
+
+def _print(rows: list[dict[str, Any]], notes: list[str], out: Path) -> None:
+    say(f"Sealed {out} for {counted(len(rows), 'case')}.\n")
+    columns = [name.replace("_id", "").replace("_", " ").capitalize() for name in rows[0]]
+    print_table(columns, [list(row.values()) for row in rows[:_MOST_ROWS]])
+    if len(rows) > _MOST_ROWS:
+        say(f"... and {len(rows) - _MOST_ROWS:,} more; --json lists all.")
+    if empty := [row["case_id"] for row in rows if not row["kept"]]:
+        notes.append(f"No page is left for {counted(len(empty), 'case')}, such as {empty[0]}.")
+    if len(rows) > 1:
+        notes.append("One case's pages may hold another's answer. Keep the file from the agent.")
+    if notes:
+        say()
+    for note in notes:
+        say(f"- {note}")
+    serve = ["snapshot", "serve", str(out), "--case", rows[0]["case_id"]]
+    say(f"\nServe it: {shlex.join(serve)}")

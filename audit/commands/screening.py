@@ -1,0 +1,137 @@
+"""The options of every command that runs the detectors, and the auditor that they describe."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from snapshot.console import FILE, worker_options
+
+if TYPE_CHECKING:
+    from audit.engine.auditor import Auditor
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+REPORTS = Path("reports")
+
+_OPTIONS = (
+    click.option("--cases", type=FILE, required=True, help="The cases: JSONL, JSON, CSV or xlsx."),
+    click.option("--answers", type=FILE, help="What was reported for each case."),
+    click.option(
+        "--figure",
+        "figures",
+        metavar="COLUMN",
+        multiple=True,
+        help="Another column of the answers to search for. Repeatable.",
+    ),
+    click.option(
+        "--without",
+        metavar="DETECTOR",
+        multiple=True,
+        help="Switch off a detector, or with 'time' all that go by dates. Repeatable.",
+    ),
+    click.option("--judge", metavar="SPEC", help="Ask a model too: jev[:MODEL] or openai:MODEL."),
+    click.option("--judge-url", metavar="URL", help="The judge's base URL."),
+    click.option("--judge-all", is_flag=True, help="Send every page, not only doubtful ones."),
+    click.option(
+        "--judge-max-requests", type=click.IntRange(min=0), default=2000, help="[default: 2000]"
+    ),
+    click.option(
+        "--judge-max-dollars",
+        type=click.FloatRange(min=0),
+        help="[default: 5, where the price is known]",
+    ),
+    click.option(
+        "--judge-price", type=click.FloatRange(min=0), help="Dollars for a million tokens."
+    ),
+    click.option("--judge-extra", metavar="JSON", help="More fields for each chat request."),
+    click.option(
+        "--judge-cache",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Where answers are saved. [default: .judge-cache, beside the output]",
+    ),
+    worker_options,
+)
+
+
+def screening_options(command: _Command) -> _Command:
+    """The command takes these as ``**options`` and hands them to ``Screening``."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def default_report(first_input: Path) -> Path:
+    return REPORTS / (first_input.resolve().name.partition(".")[0] or "audit")
+
+
+@dataclass
+class Screening:
+    cases: Path
+    answers: Path | None
+    figures: tuple[str, ...]
+    without: tuple[str, ...]
+    judge: str | None
+    judge_url: str | None
+    judge_all: bool
+    judge_max_requests: int
+    judge_max_dollars: float | None
+    judge_price: float | None
+    judge_extra: str | None
+    judge_cache: Path | None
+    workers: int | None
+    scheduler: str | None
+    warnings: list[str] = field(default_factory=list)  # about the answers; filled by `auditor`
+
+    @contextmanager
+    def auditor(self, output: Path, decisions: Path | None = None) -> Iterator[Auditor]:
+        from audit.answers import load_answers
+        from audit.engine.auditor import Auditor
+        from audit.review.decisions import load_decisions
+        from audit.screen import Screen
+        from snapshot.cases import load_cases
+        from snapshot.workers import Workers
+
+        if self.figures and not self.answers:
+            raise click.UsageError("--figure names a column of --answers. Give that file too.")
+        if (self.judge_all or self.judge_url) and not self.judge:
+            raise click.UsageError("Name the judge with --judge jev or --judge openai:MODEL.")
+        cases, answers = load_cases(self.cases), {}
+        if self.answers:
+            answers, self.warnings = load_answers(self.answers, cases, self.figures)
+        with ExitStack() as stack:
+            workers = stack.enter_context(Workers(self.workers, self.scheduler))
+            auditor = Auditor(Screen(cases, answers, self.without), workers)
+            if decisions:
+                auditor.decisions = load_decisions(decisions)
+            if self.judge:
+                from audit.judges.settings import JudgeSettings, make_judge
+
+                auditor.judge = make_judge(
+                    JudgeSettings(
+                        self.judge,
+                        self.judge_cache or output.resolve().parent / ".judge-cache",
+                        self.judge_url,
+                        self.judge_all,
+                        self.judge_max_requests,
+                        self.judge_max_dollars,
+                        self.judge_price,
+                        self.judge_extra,
+                    )
+                )
+                stack.callback(auditor.judge.close)
+            yield auditor
+
+    def settings(self) -> dict[str, str]:
+        """What a reader needs to repeat the audit. The judge's URL may be private, so is not."""
+        given = {
+            "extra figures": ", ".join(self.figures),
+            "detectors off": ", ".join(self.without),
+            "judge": self.judge and self.judge + (" (all pages)" if self.judge_all else ""),
+        }
+        return {name: value for name, value in given.items() if value}

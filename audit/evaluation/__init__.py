@@ -1,0 +1,1 @@
+"""Scoring the detectors, and two simple baselines, on a labelled set."""

@@ -1,0 +1,75 @@
+"""The detectors on the shared labelled sets, beside string matching and dates alone."""
+
+import argparse
+import hashlib
+from typing import NamedTuple
+
+from audit.answers import load_answers
+from audit.engine.auditor import Auditor
+from audit.evaluation.labels import load_labels
+from audit.evaluation.run import evaluate
+from audit.evaluation.scores import Outcome, by_method
+from audit.screen import Screen
+from benchmarks.pages import SHARED
+from snapshot.cases import load_cases
+from snapshot.workers import Workers
+
+
+class Setting(NamedTuple):
+    name: str
+    folder: str
+    targets: tuple[float, float, float, float]  # two floors for leaks, two ceilings for clean pages
+    content_only: bool = False
+    with_answers: bool = True
+    without: tuple[str, ...] = ()
+
+
+SETTINGS = (
+    Setting("leakset", "leakset", (0.96, 0.85, 0.04, 0.007)),
+    Setting("leakset, content only", "leakset", (0.95, 0.85, 0.04, 0.007), True),
+    Setting("the same, no answers", "leakset", (0.60, 0.40, 0.06, 0.01), True, False),
+    Setting("hardset", "hardset", (0.90, 0.70, 0.10, 0.02)),
+    Setting("leakset, time detectors off", "leakset", (0.82, 0, 0.17, 1), without=("time",)),
+)
+
+
+def is_held_out(ticker: str) -> bool:
+    return int(hashlib.sha256(ticker.encode()).hexdigest(), 16) % 3 == 0
+
+
+def outcomes_of(setting: Setting, held_out: bool, workers: Workers) -> list[Outcome]:
+    folder = SHARED / setting.folder
+    cases = load_cases(folder / "cases.jsonl")
+    answers = load_answers(folder / "answers.jsonl", cases)[0] if setting.with_answers else {}
+    labels = [
+        label
+        for label in load_labels(folder / "labels.jsonl")
+        if is_held_out(cases[label.case_id].ticker) == held_out
+        and not (setting.content_only and label.kind == "reaction")
+    ]
+    auditor = Auditor(Screen(cases, answers, setting.without), workers)
+    return evaluate(next(folder.glob("pages.*")), labels, auditor, setting.content_only)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--held-out", action="store_true", help="score the part not tuned on")
+    held_out = parser.parse_args().held_out
+    print(
+        "| Pages | Method | Leaks flagged | Leaks called `leak` | Clean flagged "
+        "| Clean called `leak` |\n" + "| --- " * 6 + "|"
+    )
+    with Workers() as workers:
+        for setting in SETTINGS:
+            for method, scores in by_method(outcomes_of(setting, held_out, workers)).items():
+                shares = list(scores.values())[:4]
+                cells = [str(share) for share in shares]
+                for index, (share, target) in enumerate(zip(shares, setting.targets, strict=True)):
+                    value = share.hits / share.n
+                    if method == "detectors" and (value < target if index < 2 else value > target):
+                        cells[index] += f" **misses {target:.1%}**"
+                print(f"| {setting.name} | {method} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()
