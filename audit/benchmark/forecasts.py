@@ -9,6 +9,7 @@ from snapshot.errors import InputError
 from snapshot.rows import Row, read_rows
 
 VALUE_COLUMNS = ("forecast_eps", "eps_prediction", "eps_forecast", "forecast", "prediction")
+_MAX_EPS = 1e12  # far past any blunder worth scoring; sums of larger ones could overflow
 _WENT_WELL = frozenset(("ok", "success", "succeeded", "complete", "completed", "done"))
 
 
@@ -50,7 +51,12 @@ def _failed(row: Row) -> bool:
 
 
 def _value(row: Row) -> float | None:
+    # Passing over it would flatter a model that breaks on the hard cases.
+    if any((row.text(name) or "").casefold() == "nan" for name in VALUE_COLUMNS):
+        raise row.error("the forecast is NaN. Give a number, or leave it blank if it failed.")
     given = {name: value for name in VALUE_COLUMNS if (value := row.number(name)) is not None}
     if len(set(given.values())) > 1:
         raise row.error(f"{' and '.join(given)} both hold a forecast, and differ. Keep one.")
+    if any(abs(value) > _MAX_EPS for value in given.values()):
+        raise row.error("the forecast is too large to be earnings per share. Give it in dollars.")
     return next(iter(given.values()), None)

@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from audit.answers import Answer, _read_answer, load_answers
+from audit.answers import Answer, load_answers, read_answer
 from audit.benchmark.cutoffs.checks import Problem, Status, Timeline, problems_of
 from audit.benchmark.cutoffs.rule import Rule
 from audit.benchmark.drafts import Span, load_drafts, rows_by_case, span_in
@@ -153,7 +153,7 @@ def _timeline(row: Row, answer_row: Row | None, answer: Answer | None) -> Timeli
         cutoff_text=row.text("cutoff_iso") if cutoff else None,
         cutoff=cutoff.first if cutoff and cutoff.is_exact else None,
         period_end=row.day("period_end_date"),
-        report=(answer and _report(answer)) or _report(_read_answer(row, "", ())),
+        report=(answer and _report(answer)) or _report(read_answer(row, "", ())),
         consensus=[dated for one in rows if (dated := span_in(one, *_CONSENSUS_DATES))],
         earlier_filings=[filed for one in rows for filed in _listed_filings(one)],
     )

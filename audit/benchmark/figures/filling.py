@@ -6,7 +6,7 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
-from audit.answers import _SPELLINGS, FIGURES, _read_answer, load_answers
+from audit.answers import FIGURES, SPELLINGS, load_answers, read_answer
 from audit.benchmark.cutoffs.checking import EARLIER_FILINGS
 from audit.benchmark.drafts import case_for_sec, load_drafts, rows_by_case
 from audit.benchmark.figures.lookup import Looker, Lookup
@@ -93,7 +93,7 @@ def fill_answers(cases: Path, out: Path, sec: SecClient, answers: Path | None = 
 def _entries_in(row: Row | None, source: str) -> dict[str, Entry]:
     if row is None:
         return {}
-    answer = _read_answer(row, "", FIGURES)
+    answer = read_answer(row, "", FIGURES)
     values: dict[str, Value | None] = {
         **answer.figures,
         "consensus_eps": answer.consensus_eps,
@@ -147,7 +147,7 @@ def _fits(column: str, mine: Value, found: Value) -> bool:
 def _put(table: UserTable, case: FilledCase, kept: Mapping[str, Entry], row: Row | None) -> None:
     """Write what the table lacks. ``kept`` is what it has, in ``row``."""
     for column in (*COLUMNS, "consensus_eps"):
-        header = next(filter(table.has, _SPELLINGS.get(column, ())), column)
+        header = next(filter(table.has, SPELLINGS.get(column, ())), column)
         if column in case.figures and column not in kept:
             table.put(case.case_id, header, case.figures[column].value)
         elif column in COLUMNS:
