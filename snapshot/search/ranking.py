@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from snapshot.search.query import Query
+from snapshot.search.terms import as_terms
 from snapshot.store.catalog import Catalog, Mask
 from snapshot.store.postings import Run, read_postings
 
@@ -33,14 +34,14 @@ class Ranker:
         mean_length = total_length / self._count if total_length else 1.0
         self._damping = (K1 * (1 - B + B * (lengths / mean_length))).astype(np.float32)
 
-    def score(self, query: Query) -> tuple[Scores, dict[str, float]]:
+    def score(self, query: Query) -> tuple[Scores, dict[int, float]]:
         """A score for each text, and the weight of each query term that a visible text holds.
 
         A text that lacks a word of a quoted phrase scores 0. Scores of hidden texts mean nothing.
         """
         scores = np.zeros(len(self._damping), np.float32)
         weights = {}
-        required = {term for phrase in query.phrases for term in phrase}
+        required = set(as_terms(b"".join(query.phrases)).tolist())
         eligible = np.ones(len(scores), np.bool_) if required else None
         for term in query.terms:
             runs = list(read_postings(self._database, term, len(scores)))

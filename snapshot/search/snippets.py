@@ -1,13 +1,15 @@
 """The stretch of a page that best answers a query."""
 
 from collections.abc import Mapping, Sequence
-from itertools import compress, count
+
+import numpy as np
+from numpy.typing import NDArray
 
 from snapshot.search.query import parse_query
-from snapshot.search.terms import word_terms
+from snapshot.search.terms import TERM_BYTES, Terms, as_terms, packed_terms
 
 SNIPPET_CHARS = 500
-_CHARS_PER_WORD = 12  # twice the usual, which leaves room for context on both sides
+_CHARS_PER_TERM = 12  # twice the usual, which leaves room for context on both sides
 
 
 def snippet(text: str, query: str, max_chars: int = SNIPPET_CHARS) -> str:
@@ -17,86 +19,68 @@ def snippet(text: str, query: str, max_chars: int = SNIPPET_CHARS) -> str:
 
 
 def best_passage(
-    text: str,
-    weights: Mapping[str, float],
-    phrases: Sequence[Sequence[str]],
-    size: int = SNIPPET_CHARS,
+    text: str, weights: Mapping[int, float], phrases: Sequence[bytes], size: int = SNIPPET_CHARS
 ) -> tuple[int, str]:
-    """Where the snippet starts, and the snippet: an exact slice of the text.
+    """Where the passage starts, and the passage: an exact slice of the text.
 
-    It is centred on the first window of words that holds the most weight of distinct query terms.
-    A window with a whole quoted phrase beats any without.
+    It is centred on the first window that holds the most weight of distinct query terms. A window
+    with a whole quoted phrase beats any without.
     """
     if len(text) <= size:
         return 0, text
-    stems = list(map(word_terms, text.split()))
-    matching = {word for word in set(stems) if not weights.keys().isdisjoint(word)}
-    places = list(compress(count(), map(matching.__contains__, stems)))
-    if not places:
+    words = text.split()
+    packed = list(map(packed_terms, words))
+    window = _best_window(b"".join(packed), weights, phrases, size // _CHARS_PER_TERM + 1)
+    if window is None:
         return _around(text, 0, 0, size)
-    matches = [(place, term) for place in places for term in stems[place] if term in weights]
-    width = size // _CHARS_PER_WORD + 1
-    first, last = _best_window(matches, weights, _phrase_starts(stems, matches, phrases), width)
-    from_first = text.split(None, first)[-1].lstrip()
-    start = len(text) - len(from_first)
-    words = from_first.split(None, last - first + 1)
-    after = len(words[-1]) if len(words) > last - first + 1 else 0
-    end = len(text) - after
-    if end - start > size:
-        # Text without spaces: the match may be anywhere in one long "word".
-        lowered = text[start:end].lower()
-        start += max(0, lowered.find(next(term for place, term in matches if place == first)))
-        end = start + size // 2
-    return _around(text, start, end, size)
-
-
-def _phrase_starts(
-    stems: list[tuple[str, ...]], matches: list[tuple[int, str]], phrases: Sequence[Sequence[str]]
-) -> set[int]:
-    starts = set()
-    for phrase in phrases:
-        wanted = f" {' '.join(phrase)} "
-        for place in {place for place, term in matches if term == phrase[0]}:
-            following = stems[place : place + len(phrase) + 2]
-            if wanted in f" {' '.join(term for word in following for term in word)} ":
-                starts.add(place)
-    return starts
+    term_ends = np.fromiter(map(len, packed), np.intp, len(packed)).cumsum() // TERM_BYTES
+    first, last = np.searchsorted(term_ends, window, side="right").tolist()
+    rest = text.split(None, first)[-1].lstrip()
+    start = len(text) - len(rest)
+    end = len(text) - len(rest.split(None, last - first)[-1]) + len(words[last])
+    if len(words[first]) > size // 2:
+        # Text without spaces: go by how far into its "word" the term stands.
+        count = len(packed[first]) // TERM_BYTES
+        start += len(words[first]) * (window[0] - int(term_ends[first]) + count) // count
+    return _around(text, start, end if end - start <= size else start + size // 2, size)
 
 
 def _best_window(
-    matches: list[tuple[int, str]],
-    weights: Mapping[str, float],
-    phrase_starts: set[int],
-    width: int,
-) -> tuple[int, int]:
-    """The places of the first and last matching word."""
-    # Whole numbers, so that adding and removing a term is exact and equal windows tie.
-    points = {term: round(weight * 1000) + 1 for term, weight in weights.items()}
-    inside = dict.fromkeys(weights, 0)
-    best, best_span = (False, -1), (0, 0)
-    total = end = 0
-    for place, term in matches:
-        while end < len(matches) and matches[end][0] < place + width:
-            entering = matches[end][1]
-            total += 0 if inside[entering] else points[entering]
-            inside[entering] += 1
-            end += 1
-        if (rank := (place in phrase_starts, total)) > best:
-            best, best_span = rank, (place, matches[end - 1][0])
-        inside[term] -= 1
-        total -= 0 if inside[term] else points[term]
-    return best_span
+    packed: bytes, weights: Mapping[int, float], phrases: Sequence[bytes], width: int
+) -> tuple[int, int] | None:
+    """The places, counted in terms, of the window's first and last match."""
+    sequence = as_terms(packed)
+    found = [(np.flatnonzero(sequence == term), weight) for term, weight in weights.items()]
+    found = [(places, weight) for places, weight in found if len(places)]
+    if not found:
+        return None
+    starts = np.sort(np.concatenate([places for places, _ in found]))
+    outweighing = sum(weight for _, weight in found) + 1
+    found += [(_phrase_starts(sequence, phrase, width), outweighing) for phrase in phrases]
+    totals = np.zeros(len(starts))
+    for places, weight in found:
+        following = np.append(places, len(sequence) + width)[np.searchsorted(places, starts)]
+        totals += weight * (following < starts + width)
+    first = int(starts[totals.argmax()])
+    return first, int(starts[np.searchsorted(starts, first + width) - 1])
+
+
+def _phrase_starts(sequence: Terms, phrase: bytes, width: int) -> NDArray[np.intp]:
+    wanted = as_terms(phrase)[:width]
+    starts = np.flatnonzero(sequence[: max(0, len(sequence) - len(wanted) + 1)] == wanted[0])
+    for step, term in enumerate(wanted[1:], 1):
+        starts = starts[sequence[starts + step] == term]
+    return starts
 
 
 def _around(text: str, start: int, end: int, size: int) -> tuple[int, str]:
-    """Pad the span evenly to the snippet's size, without cutting a word at either edge."""
+    """Pad the span evenly to the size, without cutting a word at either edge."""
     left = max(0, min(start - (size - (end - start)) // 2, len(text) - size))
     right = min(len(text), left + size)
     if left > 0:
         left = next((at for at in range(left, start + 1) if text[at - 1].isspace()), left)
     if right < len(text):
-        right = next(
-            (at for at in range(right, max(end, left + 1), -1) if text[at].isspace()), right
-        )
+        backwards = range(right, max(end, left + size // 2) - 1, -1)
+        right = next((at for at in backwards if text[at].isspace()), right)
     piece = text[left:right]
     return left + len(piece) - len(piece.lstrip()), piece.strip()

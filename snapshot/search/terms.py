@@ -1,68 +1,80 @@
 """Text to index terms. The index stores these, so a change here needs a migration."""
 
+import hashlib
 import re
 import threading
 import unicodedata
-import zlib
-from collections.abc import Iterable
-from functools import lru_cache
-from itertools import chain
 
+import numpy as np
 import Stemmer
+from numpy.typing import NDArray
 
-MAX_TERM_CHARS = 64
-_CACHED_WORDS = 200_000
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: each character is a term
-_TOKEN = re.compile(
-    rf"\d++(?:,\d{{3}}(?!\d)|\.\d++)++|[{_UNSPACED}]|[^\W_{_UNSPACED}]++(?:'s\b)?",
-)
+TERM_BITS = 40
+TERM_BYTES = 8
+MAX_TOKEN_CHARS = 64
+_CACHED_WORDS = 300_000
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: each character is a token
+_TOKEN = re.compile(rf"\d++(?:,\d{{3}}(?!\d)|\.\d++)++|[{_UNSPACED}]|[^\W_{_UNSPACED}]++(?:'s\b)?")
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
-
-class _WordCache(dict[str, tuple[str, ...]]):
-    """Most words of a page have been seen before, so splitting on spaces is most of the work."""
-
-    def __missing__(self, word: str) -> tuple[str, ...]:
-        tokens = [
-            token.removesuffix("'s").replace(",", "")[:MAX_TERM_CHARS]
-            for token in _TOKEN.findall(_fold(word))
-        ]
-        with _stemmer_lock:
-            found = tuple(_stemmer.stemWords(tokens))
-        if len(word) <= MAX_TERM_CHARS:
-            if len(self) >= _CACHED_WORDS:
-                self.clear()
-            self[word] = found
-        return found
+Terms = NDArray[np.uint64]
+"""A term is a 40-bit hash of a stem, which lets numpy count and sort them."""
 
 
-word_terms = _WordCache().__getitem__
+def stems(text: str) -> list[str]:
+    """The stems of a text, in order, without case or accents. A figure is one stem.
 
-
-def terms(text: str) -> list[str]:
-    """The stems of a text, in order, without case or accents. A figure is one term.
-
-    >>> terms("Nestlé’s Q2 revenues rose to $1,204.5 million.")
+    >>> stems("Nestlé’s Q2 revenues rose to $1,204.5 million.")
     ['nestl', 'q2', 'revenu', 'rose', 'to', '1204.5', 'million']
     """
-    return list(chain.from_iterable(map(word_terms, text.split())))
+    tokens = [
+        token.removesuffix("'s").replace(",", "")[:MAX_TOKEN_CHARS]
+        for token in _TOKEN.findall(_fold(text))
+    ]
+    with _stemmer_lock:
+        return list(_stemmer.stemWords(tokens))
 
 
-def sequence_code(stems: Iterable[str]) -> bytes:
+class _WordCache(dict[str, bytes]):
+    """Most words of a page have been seen before, so splitting on spaces is most of the work."""
+
+    def __missing__(self, word: str) -> bytes:
+        packed = b"".join(map(_packed_term, stems(word)))
+        if len(word) <= MAX_TOKEN_CHARS:
+            if len(self) >= _CACHED_WORDS:
+                self.clear()
+            self[word] = packed
+        return packed
+
+
+packed_terms = _WordCache().__getitem__
+"""The terms of one run of characters without spaces, as the bytes of an array."""
+
+
+def terms(text: str) -> Terms:
+    """The terms of a text, in order."""
+    return as_terms(b"".join(map(packed_terms, text.split())))
+
+
+def as_terms(packed: bytes) -> Terms:
+    return np.frombuffer(packed, "<u8")
+
+
+def sequence_code(sequence: Terms) -> bytes:
     """Two bytes a term. A page can hold a phrase only if its code holds the phrase's code."""
-    return b"".join(map(_term_code, stems))
+    return sequence.astype("<u2").tobytes()
 
 
-@lru_cache(maxsize=_CACHED_WORDS)
-def _term_code(term: str) -> bytes:
-    return (zlib.crc32(term.encode()) & 0xFFFF).to_bytes(2, "little")
+def _packed_term(stem: str) -> bytes:
+    digest = hashlib.blake2b(stem.encode(), digest_size=TERM_BITS // 8).digest()
+    return digest.ljust(TERM_BYTES, b"\0")
 
 
-def _fold(word: str) -> str:
-    if word.isascii():
-        return word.lower()
+def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
     # NFKD would spell these out as letters and glue them to the name before them.
-    plain = word.replace("™", " ").replace("℠", " ").replace("’", "'")
+    plain = text.replace("™", " ").replace("℠", " ").replace("’", "'")
     letters = unicodedata.normalize("NFKD", plain).casefold()
     return "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))

@@ -117,7 +117,7 @@ class View:
 
     def _rank(
         self, query: Query, wanted: Mask, limit: int
-    ) -> tuple[list[tuple[int, float]], dict[str, float]]:
+    ) -> tuple[list[tuple[int, float]], dict[int, float]]:
         text_ids = self._catalog.text_ids
         try:
             text_scores, weights = self._ranker.score(query)
@@ -130,7 +130,7 @@ class View:
         passing = (at for at in best_first(scores, limit) if phrases.passes(int(text_ids[at])))
         return [(at, float(scores[at])) for at in islice(passing, limit)], weights
 
-    def _hit(self, position: int, score: float, query: Query, weights: dict[str, float]) -> Hit:
+    def _hit(self, position: int, score: float, query: Query, weights: dict[int, float]) -> Hit:
         page = self._page(position)
         offset, passage = best_passage(page.text, weights, query.phrases)
         rounded = float(f"{score:.6g}")

@@ -6,28 +6,27 @@ Otherwise it lists (offset, count) pairs, which always take fewer bytes.
 """
 
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from snapshot.store.database import Database
-from snapshot.store.records import PreparedText
+from snapshot.store.records import TERM_SHIFT, PreparedText
 
 MAX_SEGMENT_TEXTS = 2**16
 MAX_SEGMENT_POSTINGS = 12_000_000  # about 200 MB while a segment is written
 _DENSE_SHARE = 5  # a term in one text out of this many is quicker to score without offsets
 _PAIR = np.dtype([("offset", "<u2"), ("count", "u1")])
+_SLICE = 2**20
 _LENGTH = np.dtype("<u4")
 
 Run = tuple[slice | NDArray[np.intp], NDArray[np.uint8]]
 """Which texts, and the term's count in each. Under a slice, counts may be 0."""
 
 
-def read_postings(database: Database, term: str, text_count: int) -> Iterator[Run]:
+def read_postings(database: Database, term: int, text_count: int) -> Iterator[Run]:
     """A term's postings among the first ``text_count`` texts, a segment at a time."""
     sql = """SELECT first_text, size, data FROM segments CROSS JOIN postings
         ON segment = first_text AND term = ? WHERE first_text < ?"""
@@ -49,14 +48,13 @@ def read_lengths(connection: sqlite3.Connection) -> NDArray[np.uint32]:
 
 
 class SegmentBuilder:
-    """The postings of consecutive texts, each packed as term number, offset and count."""
+    """The postings of consecutive texts, each packed as term, offset and count."""
 
     def __init__(self, first_text: int) -> None:
         self.first_text = first_text
         self.lengths: list[int] = []
         self.posting_count = 0
-        self._term_numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        self._packed: list[NDArray[np.int64]] = []
+        self._packed: list[NDArray[np.uint64]] = []
 
     @property
     def next_text(self) -> int:
@@ -67,8 +65,7 @@ class SegmentBuilder:
         return len(self.lengths) >= MAX_SEGMENT_TEXTS or self.posting_count >= MAX_SEGMENT_POSTINGS
 
     def add(self, text: PreparedText) -> None:
-        numbers = self._numbers(text.terms.split())
-        self._append(numbers, len(self.lengths), np.frombuffer(text.counts, np.uint8))
+        self._append(np.frombuffer(text.counted_terms, "<u8") | len(self.lengths) << 8)
         self.lengths.append(text.length)
 
     def write(self, connection: sqlite3.Connection) -> None:
@@ -88,17 +85,17 @@ class SegmentBuilder:
             ((self.first_text, term, data) for term, data in self.blobs()),
         )
 
-    def blobs(self) -> Iterator[tuple[str, bytes]]:
+    def blobs(self) -> Iterator[tuple[int, bytes]]:
         """Each term with its stored form, in term order."""
-        packed = np.concatenate(self._packed, dtype="<i8")
+        packed = np.concatenate(self._packed, dtype="<u8")
         self._packed = [packed]
         packed.sort()
-        starts = np.searchsorted(packed, np.arange(len(self._term_numbers) + 1) << 24).tolist()
+        starts = [0, *_term_changes(packed)] if len(packed) else []
+        terms = (packed[starts] >> TERM_SHIFT).tolist()
         # The low bytes of a packed posting are its count and offset; a pair has them the other way.
         pairs = packed.view(np.uint8).reshape(-1, 8).take([1, 2, 0], axis=1).tobytes()
         size = len(self.lengths)
-        for term, number in sorted(self._term_numbers.items()):
-            start, end = starts[number], starts[number + 1]
+        for term, (start, end) in zip(terms, pairwise([*starts, len(packed)]), strict=True):
             data = pairs[start * _PAIR.itemsize : end * _PAIR.itemsize]
             yield term, _dense(data, size) if (end - start) * _DENSE_SHARE >= size else data
 
@@ -124,19 +121,24 @@ class SegmentBuilder:
         self.lengths[:0] = np.frombuffer(lengths, _LENGTH).tolist()
         return True
 
-    def _load(self, rows: list[tuple[str, bytes]], size: int) -> None:
+    def _load(self, rows: list[tuple[int, bytes]], size: int) -> None:
         blobs = [_sparse(data) if len(data) == size else data for _, data in rows]
         pairs = np.frombuffer(b"".join(blobs), _PAIR)
-        numbers = self._numbers([term for term, _ in rows])
-        repeated = numbers.repeat([len(blob) // _PAIR.itemsize for blob in blobs])
-        self._append(repeated, pairs["offset"].astype(np.int64), pairs["count"])
+        terms = np.array([term for term, _ in rows], np.uint64)
+        repeated = terms.repeat([len(blob) // _PAIR.itemsize for blob in blobs])
+        self._append(
+            repeated << TERM_SHIFT | pairs["offset"].astype(np.uint64) << 8 | pairs["count"]
+        )
 
-    def _numbers(self, terms: list[str]) -> NDArray[np.int64]:
-        return np.fromiter(map(self._term_numbers.__getitem__, terms), np.int64, len(terms))
+    def _append(self, packed: NDArray[np.uint64]) -> None:
+        self._packed.append(packed)
+        self.posting_count += len(packed)
 
-    def _append(self, numbers: NDArray[np.int64], offsets: Any, counts: NDArray[np.uint8]) -> None:
-        self._packed.append(numbers << 24 | offsets << 8 | counts)
-        self.posting_count += len(numbers)
+
+def _term_changes(packed: NDArray[np.uint64]) -> Iterator[int]:
+    for start in range(1, len(packed), _SLICE):  # in slices, to keep the temporary arrays small
+        terms = packed[start - 1 : start + _SLICE] >> TERM_SHIFT
+        yield from (np.flatnonzero(terms[1:] != terms[:-1]) + start).tolist()
 
 
 def _dense(sparse: bytes, size: int) -> bytes:

@@ -3,10 +3,10 @@
 import hashlib
 import json
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ from snapshot.store.database import Database
 from snapshot.urls import variant_key
 
 TITLE_WEIGHT = 3
+TERM_SHIFT = 24  # a posting is one number: 40 bits of term, 16 of text, 8 of count
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _BATCH = 64
@@ -50,8 +51,7 @@ class PreparedText:
     title: str
     body: bytes
     sequence: bytes
-    terms: str  # distinct, separated by spaces
-    counts: bytes  # one for each of them, title weight included, capped at 255
+    counted_terms: bytes  # an array of term << 24 | count, with title weight, capped at 255
     length: int
 
 
@@ -158,20 +158,20 @@ def from_micros(micros: int) -> datetime:
     return _EPOCH + micros * _MICROSECOND
 
 
+@lru_cache(maxsize=1)  # versions of one URL come together, and mostly share their text
 def prepare_text(title: str, text: str) -> PreparedText:
     title_terms, text_terms = terms(title), terms(text)
-    counts = Counter(text_terms)
-    counts.update(title_terms * TITLE_WEIGHT)
+    weighted = np.concatenate([text_terms, *[title_terms] * TITLE_WEIGHT])
+    distinct, counts = np.unique(weighted, return_counts=True)
+    counted = distinct << TERM_SHIFT | np.minimum(counts, 255).astype(np.uint64)
     body = text.encode()
-    capped = np.fromiter(counts.values(), np.int64, len(counts)).clip(max=255)
     return PreparedText(
         digest=hashlib.sha256(json.dumps(title).encode() + body).digest(),
         title=title,
         body=_pack(body),
-        sequence=sequence_code(title_terms + text_terms),
-        terms=" ".join(counts),
-        counts=capped.astype(np.uint8).tobytes(),
-        length=len(text_terms) + TITLE_WEIGHT * len(title_terms),
+        sequence=sequence_code(np.concatenate([title_terms, text_terms])),
+        counted_terms=counted.astype("<u8").tobytes(),
+        length=len(weighted),
     )
 
 

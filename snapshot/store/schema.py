@@ -37,7 +37,7 @@ CREATE TABLE segments (
 );
 CREATE TABLE postings (
     segment INTEGER NOT NULL REFERENCES segments,
-    term TEXT NOT NULL,
+    term INTEGER NOT NULL,
     data BLOB NOT NULL,
     UNIQUE (segment, term)
 );

@@ -46,3 +46,10 @@ def summarise(corpus: Corpus) -> dict[str, Any]:
             "seal": corpus.seal,
             "cases": cases,
         }
+
+
+def ranked_today_ids(corpus: Corpus) -> list[int]:
+    """The captures that a provider chose with today's ranking, so perhaps with hindsight."""
+    sql = """SELECT id FROM captures
+        WHERE known_by IS NOT NULL AND json_extract(provenance, '$.ranking') = 'today'"""
+    return [capture_id for (capture_id,) in corpus.database.rows(sql)]

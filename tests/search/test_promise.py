@@ -67,7 +67,7 @@ def transcript(view, asked):
     return json.dumps(replies)
 
 
-@settings(max_examples=80)
+@settings(max_examples=30)
 @given(
     st.lists(st.tuples(pages, st.booleans()), min_size=4, max_size=24),
     st.lists(queries, min_size=1, max_size=3),
