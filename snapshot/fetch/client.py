@@ -30,10 +30,16 @@ class Client:
         self.wire = Wire(service, access, secret)
         self.access = access
         self.saved = SavedResponses(access.responses / service.name) if access.responses else None
-        self.reused = 0
+        self._reused: set[str] = set()
+        self.cost_usd = 0.0
         self._started = datetime.now(UTC)
         self._key_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._lock = threading.Lock()
+
+    @property
+    def reused(self) -> int:
+        """How many responses from earlier runs have been used."""
+        return len(self._reused)
 
     def close(self) -> None:
         self.wire.close()
@@ -62,7 +68,7 @@ class Client:
                 raise NotSaved(key, request.leads_to)
             if self.saved:
                 self.saved.prepare()  # an unwritable folder should fail before money is spent
-            return self.wire.retrying(lambda: self._send_and_save(key, request))
+            return self.wire.retrying(lambda: self._send_and_save(request))
 
     def key(self, request: Request) -> str:
         # The host counts, so that a stand-in's answers never pass for the service's.
@@ -72,6 +78,13 @@ class Client:
         body = (request.body or b"").decode()
         return key_for(server, request.url, request.byte_range, request.meaning or body)
 
+    def has(self, request: Request) -> bool:
+        return self.saved is not None and self.saved.path(self.key(request)).exists()
+
+    def keep(self, request: Request, response: Response) -> None:
+        if self.saved:
+            self.saved.save(self.key(request), response, request.body)
+
     def recall(self, request: Request) -> Response | None:
         """The saved response to a request, unless it is too old to be complete."""
         response = self.saved.load(self.key(request)) if self.saved else None
@@ -80,17 +93,18 @@ class Client:
         stale_before = request.stale_before
         if stale_before and response.retrieved_at < min(stale_before, self._started):
             return None
-        with self._lock:
-            self.reused += 1
+        if response.retrieved_at < self._started:
+            self._reused.add(self.key(request))
         return response
 
-    def _send_and_save(self, key: str, request: Request) -> Response:
+    def _send_and_save(self, request: Request) -> Response:
         self.wire.take_turn(request)
         with _interrupt_deferred() if self.wire.service.paid else nullcontext():
             with self.wire.open(request) as reply:
                 response = self.wire.read(request, reply)
-            if self.saved:
-                self.saved.save(key, response, request.body)
+            self.keep(request, response)
+        with self._lock:
+            self.cost_usd += self.wire.service.cost(response)
         return response
 
     def _parsed(self, request: Request, response: Response, parse: Callable[[Response], T]) -> T:

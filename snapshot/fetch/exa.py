@@ -16,7 +16,7 @@ from snapshot.cases import Case
 from snapshot.errors import InputError, ServiceError
 from snapshot.fetch.client import Client
 from snapshot.fetch.errors import Stopped
-from snapshot.fetch.exa_reply import Asked, read_reply
+from snapshot.fetch.exa_reply import Asked, read_reply, stated_cost
 from snapshot.fetch.pacing import charging
 from snapshot.fetch.responses import Request, Response
 from snapshot.fetch.service import Access, Service
@@ -39,6 +39,9 @@ class _Exa(Service):
         if response.status == 400:
             raise ServiceError(f"{self.describe(response)} Snapshot reaches back five months.")
         self.check_status(response)
+
+    def cost(self, response: Response) -> float:
+        return stated_cost(response) or 0.0
 
 
 EXA = _Exa("exa", "Exa", ("api.exa.ai",), {"": 8}, paid=True)

@@ -1,7 +1,7 @@
 """Exa's raw replies as captures, refusing whatever does not vouch for the cutoff."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from snapshot.captures import Basis, Capture, Skip
@@ -52,21 +52,27 @@ def _ignored_the_cutoff(reply: dict[str, Any]) -> bool:
 def _why_missing(status: dict[str, Any]) -> str:
     error = status.get("error")
     tag = (error.get("tag") if isinstance(error, dict) else None) or status.get("tag")
-    return "no copy by the cutoff" if tag in (None, "CONTENT_NOT_CACHED") else f"Exa: {tag}"
+    return "no_copy_by_cutoff" if tag in (None, "CONTENT_NOT_CACHED") else f"exa_{str(tag).lower()}"
+
+
+def stated_cost(response: Response) -> float | None:
+    """Exa's estimate for the whole request, if the reply has one."""
+    try:
+        return float(response.json()["costDollars"]["total"])
+    except (ValueError, LookupError, TypeError):
+        return None
 
 
 def _provenance(reply: dict[str, Any], response: Response, asked: Asked) -> dict[str, str | float]:
-    cost = reply.get("costDollars")
-    cost = cost.get("total") if isinstance(cost, dict) else cost
     facts = {
-        "request": response.url,
+        **response.provenance(),
         "query": asked.query,
         "requested_url": asked.url,
         "mode": asked.mode,
         "as_of": iso(asked.cutoff),
-        "retrieved_at": iso(response.retrieved_at),
         "request_id": reply.get("requestId"),
-        "cost_usd": cost if isinstance(cost, int | float) else None,  # of the whole request
+        "cost_usd": stated_cost(response),
+        "ranking": "today" if asked.query else None,
     }
     return {name: value for name, value in facts.items() if value not in (None, "")}
 
@@ -79,9 +85,9 @@ def _item(
 ) -> Capture | Skip:
     url, text = result.get("url") or result.get("id"), result.get("text")
     if not isinstance(url, str) or not url:
-        return asked.skip("no URL", asked.query or asked.url)
+        return asked.skip("no_url", asked.query or asked.url)
     if not isinstance(text, str) or not text.strip():
-        return asked.skip("no text", url)
+        return asked.skip("no_text", url)
     published = str(result.get("publishedDate") or "")
     known_by = None
     if asked.mode == "snapshot":
@@ -89,6 +95,9 @@ def _item(
         if isinstance(verdict, str):
             return asked.skip(verdict, url)
         known_by = verdict
+    own = {"provider_id": str(result.get("id") or url)}
+    if result.get("snapshotAt"):
+        own["snapshot_at"] = str(result["snapshotAt"])
     return Capture(
         url=url,
         text=text,
@@ -97,7 +106,7 @@ def _item(
         basis=Basis.VENDOR if known_by else Basis.NONE,
         source="exa",
         published_at=claimed_time(published),
-        provenance={**provenance, "provider_id": str(result.get("id") or url)},
+        provenance={**provenance, **own},
     )
 
 
@@ -106,13 +115,13 @@ def _known_by(
 ) -> datetime | str:
     """When Exa says that this text existed, or the reason not to believe it."""
     if any(part.get("source") == "crawled" for part in (result, *statuses)):
-        return "crawled live"
+        return "crawled_live"
     if (span := claimed_span(published)) and span[0] > cutoff:
-        return "published after the cutoff"
+        return "published_after_cutoff"
     if not result.get("snapshotAt"):
         return cutoff  # all that Exa has promised is "at or before"
     try:
-        captured = latest_instant(str(result["snapshotAt"]))
+        captured = latest_instant(str(result["snapshotAt"]), UTC)
     except ValueError:
-        return "unreadable capture time"
-    return captured if captured <= cutoff else "captured after the cutoff"
+        return "no_capture_time"
+    return captured if captured <= cutoff else "after_cutoff"

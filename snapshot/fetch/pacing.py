@@ -54,21 +54,32 @@ class Budget:
         self._used_by_case: Counter[str | None] = Counter()
         self._lock = threading.Lock()
 
+    def __reduce__(self) -> tuple[type["Budget"], tuple[int | None, int | None]]:
+        return Budget, (self.left, self.per_case)
+
     @property
     def left(self) -> int | None:
         return None if self.total is None else max(0, self.total - self.used)
 
-    def spend(self, requests: int = 1) -> None:
-        """Count requests against the run and the case being charged, or raise OverBudget."""
+    @property
+    def used_up(self) -> str:
+        return f"The request budget for this run ({self.total:,}) is used up."
+
+    def record(self, requests: int) -> None:
+        """Count requests that a worker has made."""
+        with self._lock:
+            self.used += requests
+
+    def spend(self) -> None:
+        """Count a request against the run and the case being charged, or raise OverBudget."""
         case_id = _charged_case.get()
         with self._lock:
-            if self.total is not None and self.used + requests > self.total:
-                raise OverBudget(f"The budget of {self.total} requests for this run is used up.")
-            for_case = self._used_by_case[case_id] + requests
-            if case_id is not None and self.per_case is not None and for_case > self.per_case:
-                raise OverBudget(f"The budget of {self.per_case} requests per case is used up.")
-            self.used += requests
-            self._used_by_case[case_id] = for_case
+            if self.left == 0:
+                raise OverBudget(self.used_up)
+            if case_id is not None and self._used_by_case[case_id] == self.per_case:
+                raise OverBudget(f"The request budget per case ({self.per_case:,}) is used up.")
+            self.used += 1
+            self._used_by_case[case_id] += 1
 
 
 @contextmanager

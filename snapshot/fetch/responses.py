@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from snapshot.errors import InputError
-from snapshot.files import atomic_path
+from snapshot.files import atomic_path, parse_json
 from snapshot.limits import MAX_JSON_BYTES
+from snapshot.times import iso
 
 FORMAT = "snapshot-response"
 VERSION = 1
@@ -52,7 +53,10 @@ class Response:
         return 300 <= self.status < 400 and "location" in self.headers
 
     def json(self) -> Any:
-        return json.loads(self.body)
+        return parse_json(self.body)
+
+    def provenance(self, **more: str) -> dict[str, str]:
+        return {"request": self.url, "retrieved_at": iso(self.retrieved_at), **more}
 
 
 def responses_folder(corpus: Path) -> Path:

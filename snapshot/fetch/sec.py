@@ -110,9 +110,13 @@ class SecClient:
     def header(self, filing: Filing) -> bytes | None:
         """Bytes that hold the filing's header: its small header page, or else the submission."""
         page = self._file(f"{filing.folder}/{filing.accession}-index-headers.html")
-        return page or self.submission(filing)
+        return page.body if page else self.submission(filing)
 
     def submission(self, filing: Filing) -> bytes | None:
+        response = self.submission_response(filing)
+        return response.body if response else None
+
+    def submission_response(self, filing: Filing) -> Response | None:
         return self._file(filing.url)
 
     def company_facts(
@@ -126,8 +130,8 @@ class SecClient:
         request = replace(request, leads_to=_TYPICAL_FILINGS)
         return self.client.get(request, lambda r: read_company(cik, _json(r), r.retrieved_at))
 
-    def _file(self, url: str) -> bytes | None:
-        return self.client.get(self._request(url), lambda r: None if _is_missing(r) else r.body)
+    def _file(self, url: str) -> Response | None:
+        return self.client.get(self._request(url), _filing_or_none)
 
     def _request(self, url: str, complete_to: datetime | None = None) -> Request:
         return Request(url, headers=self._headers, stale_before=complete_to)
@@ -145,6 +149,14 @@ def _json(response: Response) -> Any:
     if _is_missing(response):
         raise ServiceError(f"SEC has nothing at {response.url}. Check the case's cik.")
     return response.json()
+
+
+def _filing_or_none(response: Response) -> Response | None:
+    if _is_missing(response):
+        return None
+    if not any(tag in response.body for tag in (b"SEC-HEADER", b"SEC-DOCUMENT", b"<SUBMISSION>")):
+        raise ValueError("it has no filing header")  # such as a maintenance page sent with 200
+    return response
 
 
 def _ciks_by_ticker(response: Response) -> dict[str, int]:

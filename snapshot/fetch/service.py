@@ -37,6 +37,10 @@ class Service:
         if response.status >= 400:
             raise ServiceError(self.describe(response))
 
+    def cost(self, response: Response) -> float:
+        """What the service says that a response cost, in dollars."""
+        return 0.0
+
     def describe(self, response: Response) -> str:
         said = " ".join(response.body[:_EXCERPT_CHARS].decode(errors="replace").split())
         answer = f"{self.title} answered {response.status} to {response.url}"
