@@ -5,7 +5,8 @@ their parts. trafilatura, which costs several times more, is asked about the res
 """
 
 import re
-from itertools import accumulate
+import warnings
+from itertools import accumulate, pairwise
 
 from snapshot.extract.blocks import Block, Outline
 from snapshot.extract.regions import Region
@@ -27,6 +28,7 @@ def article_indexes(outline: Outline, markup: str) -> list[int]:
     prose_chars = sum(len(blocks[index].text) for index in prose)
     link_chars = sum(len(blocks[index].text) for index in links)
     is_cluttered = prose_chars > _SHORT_PAGE_CHARS and link_chars > prose_chars / 10
+    is_cluttered = is_cluttered and _longest_run(blocks, prose) < 0.85 * prose_chars
     if is_cluttered and len(markup) <= _LARGEST_FOR_TRAFILATURA:
         prose = _chosen_by_trafilatura(blocks, prose, markup) or prose
     elif link_chars < prose_chars / 100:
@@ -71,6 +73,15 @@ def _link_lists(blocks: list[Block], content: list[int]) -> set[int]:
     return found
 
 
+def _longest_run(blocks: list[Block], prose: list[int]) -> int:
+    """The most prose that stands together, with no list of links inside it."""
+    longest = run = 0
+    for previous, index in pairwise([-1, *prose]):
+        run = (run if index - previous <= 3 else 0) + len(blocks[index].text)
+        longest = max(longest, run)
+    return longest
+
+
 def _marked_article(outline: Outline, prose: list[int]) -> list[int]:
     """The smallest marked article that holds most of the prose, with the headline above it."""
     sizes = [0] * len(outline.blocks)
@@ -98,7 +109,8 @@ def _marked_article(outline: Outline, prose: list[int]) -> list[int]:
 
 def _chosen_by_trafilatura(blocks: list[Block], prose: list[int], markup: str) -> list[int]:
     """The run of blocks that trafilatura reads as the article, and the tables that it drops."""
-    import trafilatura
+    with warnings.catch_warnings(action="ignore"):  # about SOCKS, for downloads that we never make
+        import trafilatura
 
     chosen = trafilatura.extract(markup, fast=True, include_comments=False, include_tables=False)
     openings = {_opening(line) for line in (chosen or "").split("\n")} - {""}

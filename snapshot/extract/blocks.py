@@ -20,7 +20,8 @@ _BLOCK_TAGS = frozenset(
 _UNSEEN_TAGS = frozenset(
     {"script", "style", "title", "iframe", "noembed", "ix:header", "-comment", "-doctype", None}
 )
-_PAGE_STRUCTURE = "table table, h1, h2, nav, aside, article, pre, td > p ~ p ~ p ~ p ~ p ~ p"
+_PAGE_STRUCTURE = "table table, h1, h2, nav, aside, article, pre"
+_LONGEST_CELL = 2000
 
 
 class Block(NamedTuple):
@@ -135,10 +136,11 @@ class _Walker:
             if text := node.text().strip("\n").rstrip():
                 self.outline.blocks.append(Block(text, tag))
             return True
-        if tag == "table" and not _lays_out_page(node):
-            self.outline.blocks.extend(_table_blocks(node, depth))
-            return True
-        return False
+        if tag != "table" or _lays_out_page(node):
+            return False
+        blocks = _table_blocks(node, depth)
+        self.outline.blocks.extend(blocks or ())
+        return blocks is not None
 
 
 def _lays_out_page(table: LexborNode) -> bool:
@@ -146,7 +148,8 @@ def _lays_out_page(table: LexborNode) -> bool:
     return any(node.mem_id != table.mem_id for node in table.css(_PAGE_STRUCTURE)[:2])
 
 
-def _table_blocks(table: LexborNode, depth: int) -> list[Block]:
+def _table_blocks(table: LexborNode, depth: int) -> list[Block] | None:
+    """None if a cell is so long that the table must be a page's layout."""
     captions: list[Block] = []
     rows: list[list[Cell]] = []
     link_chars = 0
@@ -159,6 +162,8 @@ def _table_blocks(table: LexborNode, depth: int) -> list[Block]:
             for node in row.iter():
                 cell, linked = _read_cell(node, section.tag == "thead", depth + 3)
                 link_chars += linked
+                if cell and len(cell.text) > _LONGEST_CELL:
+                    return None
                 if cell:
                     rows[-1].append(cell)
     text = render_table(rows)

@@ -8,6 +8,7 @@ WIDEST_GRID = 500  # filings use up to about 100 columns, most of them spacers
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹]|USD|EUR|GBP|RMB|CHF)"
 _OPENER = re.compile(rf"\(? ?{_CURRENCY} ?\(?|\(")
 _CLOSER = re.compile(r"\)? ?(?:%|pts?\.?|bps?|x|¢) ?\)?|\)")
+_LONE_SIGNS = ("$", "%")
 _NOTE = re.compile(r"\([a-z]\)|\*{1,3}")
 _FIGURE = re.compile(
     rf"[(~<>+\-−–— ]{{0,3}}{_CURRENCY}?[(\-−– ]{{0,3}}\.?\d[\d,. ]{{0,24}}+\)? ?"
@@ -105,6 +106,9 @@ def _join_split_figures(row: list[Placed]) -> list[Placed]:
             joined[-1] = last._replace(text=f"{last.text} {cell.text}")
         else:
             joined.append(cell)
+    signs = [cell for cell in joined if cell.text in _LONE_SIGNS]
+    if signs and any(is_figure(cell.text) for cell in joined):
+        return [cell for cell in joined if cell.text not in _LONE_SIGNS]  # around empty cells
     return joined
 
 

@@ -13,7 +13,7 @@ from snapshot.extract.result import Extracted
 
 _EDGAR_WRAPPER = re.compile(r"\s{0,99}<DOCUMENT>.{0,2000}?<TEXT>", re.S | re.I)
 # XHTML may close these in the opening tag; to an HTML parser they would swallow the page.
-_SELF_CLOSED = re.compile(r"<(?:title|script|iframe|textarea|style)\b[^<>]{0,500}+(?<=/)>")
+_SELF_CLOSED = re.compile(r"<(?:title|script|iframe|textarea|style|div)\b[^<>]{0,500}+(?<=/)>")
 _PLACEHOLDER_TITLE = re.compile(
     r"(?:document|untitled(?: document)?|ex(?:hibit)?[\s\d.-]*|\S+\.html?|\d+-[a-z](?:/a)?|)", re.I
 )
@@ -22,9 +22,9 @@ _PLACEHOLDER_TITLE = re.compile(
 def extract_html(markup: str) -> Extracted:
     if wrapper := _EDGAR_WRAPPER.match(markup):
         markup = markup[wrapper.end() :]
-    check_nesting(markup)
     if "<?xml" in markup[:200]:
         markup = _SELF_CLOSED.sub("", markup)
+    check_nesting(markup)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
     outline = outline_of(tree.root) if tree.root else Outline()
     metadata = read_metadata(tree)
@@ -33,6 +33,7 @@ def extract_html(markup: str) -> Extracted:
     title = _title(metadata, article)
     # A page that scripts fill in has only its title and descriptions to offer.
     text = "\n\n".join(block.text for block in article) or title
+    text = text or next(iter(filter(None, metadata.lines)), "")
     rest = [outline.blocks[i].text for i in sorted(set(range(len(outline.blocks))) - set(chosen))]
     shown = {title, "", *(block.text for block in article)}
     lines = [*rest, *(line for line in dict.fromkeys(metadata.lines) if line not in shown)]

@@ -20,7 +20,7 @@ def join_inline(parts: list[str]) -> str:
     >>> join_inline(["EPS", "$0.", "4", "7", " was\\n up"])
     'EPS $0.47 was up'
     """
-    text = _OPEN_SEAM.sub(" ", SEAM.join(parts)).replace(SEAM, "")
+    text = parts[0] if len(parts) == 1 else _OPEN_SEAM.sub(" ", SEAM.join(parts)).replace(SEAM, "")
     if not text.isascii():
         text = _INVISIBLE.sub("", text)
     return " ".join(text.split())

@@ -16,6 +16,7 @@ _DESCRIBING = re.compile(
 )
 _JSON_PAIR = re.compile(r'"([\w@:]{1,40})"\s{0,9}:\s{0,9}"((?:[^"\\]|\\.)*+)')
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_CODE = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)", re.I | re.S)
 _TIME_CLASS = re.compile(r"updated|modified|published|pubdate", re.I)
 
 
@@ -41,6 +42,9 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
         attributes = node.attributes
         labels = (attributes.get(name) for name in ("alt", "title", "aria-label", "value"))
         found.lines.extend(_one_line(label) for label in labels if label)
+    found.lines.extend(_one_line(node.text()) for node in tree.css("svg title"))
+    for node in tree.css("template, iframe[srcdoc]"):
+        found.lines.extend(_lines_in(node.attributes.get("srcdoc") or node.html or ""))
     return found
 
 
@@ -81,8 +85,7 @@ def _read_linked_data(source: str, found: Metadata) -> None:
         if is_date_field(name, value):
             found.dates.append(PageDate(name, value))
         elif not name.startswith("@") and not value.startswith(("http://", "https://", "/")):
-            lines = _TAG.sub(_tag_gap, html.unescape(value)).splitlines()
-            found.lines.extend(map(_one_line, lines))
+            found.lines.extend(_lines_in(html.unescape(value)))
 
 
 def _leaves(value: object, name: str = "") -> Iterator[tuple[str, str]]:
@@ -96,6 +99,12 @@ def _leaves(value: object, name: str = "") -> Iterator[tuple[str, str]]:
             yield "property", f"{value['name']}: {value['value']}"
         for key, item in value.items():
             yield from _leaves(item, name if key == "@value" else key)
+
+
+def _lines_in(markup: str) -> Iterator[str]:
+    """The text of markup that is not part of the page's tree."""
+    text = _TAG.sub(_tag_gap, _CODE.sub("", markup))
+    return map(_one_line, html.unescape(text).splitlines())
 
 
 def _tag_gap(tag: re.Match[str]) -> str:

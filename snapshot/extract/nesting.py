@@ -1,18 +1,32 @@
 """Refuse absurd nesting before parsing, since the HTML algorithm is quadratic in depth."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 
 from snapshot.extract.result import Unreadable
 from snapshot.limits import MAX_NESTING
 
 _HARMLESS_TAG_COUNT = 8000  # even fully nested, these parse in a fraction of a second
 _MOST_TAGS = 3_000_000  # a 30 MB 10-K has about 700,000
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+(?<!/)>|<(div)\b")
+# Every branch matches wherever it starts, so no text is scanned twice.
+_TOKEN = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|textarea|title)\b.*?(?:</\1|\Z)"
+    r"""|<(/?)([a-z][^\s/>]*+)((?:[^>=]++|=\s*+"[^"]*+"?|=\s*+'[^']*+'?|=)*+)""",
+    re.I | re.S,
+)
 _VOID = frozenset(
     {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"}
 )
-_CLOSED_BY_NEXT = frozenset({"p", "li", "td", "th", "tr", "dd", "dt", "option", "a", "page"})
+_CLOSED_BY_NEXT = frozenset({"p", "li", "td", "th", "tr", "dd", "dt", "option", "a"})
+# An end tag cannot close an element of a higher rank than its own.
+_RANKS = {
+    **dict.fromkeys(("div", "p", "li", "dd", "dt", "dl", "ul", "ol", "center", "blockquote"), 1),
+    **dict.fromkeys(("section", "article", "aside", "nav", "main", "header", "footer", "pre"), 1),
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6", "figure", "form", "button"), 1),
+    **dict.fromkeys(("td", "th", "caption", "object", "marquee", "applet", "template"), 2),
+    **dict.fromkeys(("tr", "tbody", "thead", "tfoot"), 3),
+    "table": 4,
+}
 
 
 def too_deep() -> Unreadable:
@@ -26,16 +40,43 @@ def check_nesting(markup: str) -> None:
         return
     if tags > _MOST_TAGS:
         raise Unreadable("too_large", f"a page may hold {_MOST_TAGS:,} tags")
-    stack: list[str] = []
-    open_now: Counter[str] = Counter()
-    for closing, name, unclosed in _TAG.findall(markup):
-        name = (name or unclosed).lower()
-        if (closing or name in _CLOSED_BY_NEXT) and open_now[name]:
-            while (top := stack.pop()) != name:
-                open_now[top] -= 1
-            open_now[name] -= 1
-        if not closing and name not in _VOID:
-            stack.append(name)
-            open_now[name] += 1
-            if len(stack) > _HARMLESS_TAG_COUNT:
-                raise too_deep()
+    elements = _OpenElements()
+    for token in _TOKEN.finditer(markup):
+        _, closing, name, attributes = token.groups("")
+        name = name.lower()
+        if closing or name in _CLOSED_BY_NEXT:
+            elements.close(name)
+        is_self_closed = attributes.endswith("/") and elements.has("svg")
+        if name and not closing and name not in _VOID and not is_self_closed:
+            elements.open(name)
+
+
+class _OpenElements:
+    def __init__(self) -> None:
+        self._stack: list[str] = []
+        self._by_name: defaultdict[str, list[int]] = defaultdict(list)
+        self._by_rank: list[list[int]] = [[] for _ in range(5)]
+
+    def has(self, name: str) -> bool:
+        return bool(self._by_name[name])
+
+    def open(self, name: str) -> None:
+        depth = len(self._stack)
+        if depth > _HARMLESS_TAG_COUNT:
+            raise too_deep()
+        self._stack.append(name)
+        self._by_name[name].append(depth)
+        self._by_rank[_RANKS.get(name, 0)].append(depth)
+
+    def close(self, name: str) -> None:
+        if not (depths := self._by_name[name]):
+            return
+        depth = depths[-1]
+        if depth < len(self._stack) - 1:
+            higher = self._by_rank[_RANKS.get(name, 0) + 1 :]
+            if any(ranked and ranked[-1] > depth for ranked in higher):
+                return
+        while len(self._stack) > depth:
+            closed = self._stack.pop()
+            self._by_name[closed].pop()
+            self._by_rank[_RANKS.get(closed, 0)].pop()

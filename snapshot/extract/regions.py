@@ -31,7 +31,13 @@ _HIDDEN_STYLE = re.compile(r"display: ?none|visibility: ?hidden", re.I)
 
 
 def is_hidden(attributes: dict[str, str | None]) -> bool:
-    return "hidden" in attributes or bool(_HIDDEN_STYLE.search(attributes.get("style") or ""))
+    style = attributes.get("style")
+    return "hidden" in attributes or (style is not None and _hides(style[:1000]))
+
+
+@lru_cache(maxsize=1024)
+def _hides(style: str) -> bool:
+    return bool(_HIDDEN_STYLE.search(style))
 
 
 def region_of(tag: str, attributes: dict[str, str | None]) -> Region | None:

@@ -177,7 +177,11 @@ def _headings(header: list[Row], columns: list[Span]) -> tuple[list[str], list[s
             else:
                 for index in covered[1:] if is_dated and covered[0] == 0 else covered:
                     stacks[index].append(cell.text)
-    return above, [" ".join(stack) for stack in stacks]
+    headings = [" ".join(stack) for stack in stacks]
+    # "Three months ended March 31," often stands over the labels, beside bare years.
+    if "ended" in headings[0].lower() and len(headings[0]) < _LONGEST_HEADER:
+        headings = [f"{headings[0]} {text}" if is_year(text) else text for text in headings]
+    return above, headings
 
 
 def _covered(cell: Placed, columns: list[Span]) -> list[int]:

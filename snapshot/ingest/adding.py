@@ -24,6 +24,7 @@ from snapshot.workers import Crashed, Workers
 
 _READERS_VERSION = 1  # raise it to have finished inputs read again
 _WHOLE_FILE_REASONS = ("unrecognised_file", "damaged_file", "empty_file")
+_TRY_AGAIN = (*_WHOLE_FILE_REASONS, "extraction_failed")
 
 
 @dataclass
@@ -121,7 +122,7 @@ class _Run:
                     crashed.append(task)
                 else:
                     self._store(harvest)
-                    if not any(skip.reason in _WHOLE_FILE_REASONS for skip, _ in harvest.skips):
+                    if not any(skip.reason in _TRY_AGAIN for skip, _ in harvest.skips):
                         self._writer.mark_finished(task.key)
                 advance(task.part.size)
         for task in crashed:

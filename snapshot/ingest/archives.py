@@ -16,7 +16,7 @@ from snapshot.ingest import parts
 from snapshot.ingest.parts import Bundle, InputFile, Kind, Part, Stretch, bundles
 from snapshot.ingest.units import Refused, archive_record
 from snapshot.limits import MIB
-from snapshot.sources.warc_records import RECORD_START, decompressed, read_records
+from snapshot.sources.warc_records import RECORD_START, ZSTD_MAGIC, decompressed, read_records
 
 _CHUNK = 1 << 14
 _MEMBER_START = GZIP_MAGIC + b"\x08"
@@ -26,16 +26,22 @@ _ARCHIVE_NAME = re.compile(r"\.(?:w?arc|wet)(?:\.gz)?$", re.I)
 def archive_parts(file: InputFile) -> Iterator[Part]:
     size = file.path.stat().st_size
     with file.path.open("rb") as stream:
-        is_gzip = stream.read(2) == GZIP_MAGIC
-        is_gzipped_whole = is_gzip and _has_long_first_member(stream)
+        is_gzip, is_zstd = map(stream.peek().startswith, (GZIP_MAGIC, ZSTD_MAGIC))
+        is_compressed_whole = is_zstd or (is_gzip and _has_long_first_member(stream))
         stream.seek(0)
-        if is_gzipped_whole:
+        if is_compressed_whole:
             yield from _streamed(file.name, stream, stream)
             return
         cuts = _member_cuts(stream, size) if is_gzip else _record_cuts(stream, size)
         for start, end in pairwise(cuts):
             if start < end:
                 yield Stretch(file, Kind.ARCHIVE, start, end)
+
+
+def has_sound_record(file: InputFile) -> bool:
+    """Whether a gzip file with a damaged start is an archive that goes on after it."""
+    with file.path.open("rb") as stream:
+        return _next_record_member(stream, 0, 8 * MIB) < 8 * MIB
 
 
 def archive_members(package: zipfile.ZipFile) -> list[str]:
@@ -100,7 +106,7 @@ def _has_long_first_member(stream: IO[bytes]) -> bool:
     try:
         return _pass_member(stream, 0, MIB)[1] > parts.PART_BYTES
     except EOFError:
-        return True
+        return True  # or it is cut short, and then it is the only one
     except zlib.error:
         return False
 

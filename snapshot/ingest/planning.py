@@ -1,6 +1,5 @@
 """Tell from a file's content what it is, and cut it into parts."""
 
-import gzip
 import zipfile
 from collections.abc import Iterator
 from itertools import islice
@@ -16,7 +15,7 @@ from snapshot.files import (
     parse_line,
 )
 from snapshot.ingest import parts
-from snapshot.ingest.archives import archive_members, archive_parts, wacz_parts
+from snapshot.ingest.archives import archive_members, archive_parts, has_sound_record, wacz_parts
 from snapshot.ingest.parts import MEDIA_TYPES, Bundle, InputFile, Kind, Part, Stretch, bundles
 from snapshot.ingest.units import JsonRecord, Refused, Unit
 from snapshot.limits import MAX_LINE_BYTES, MIB
@@ -24,7 +23,7 @@ from snapshot.rows import read_rows
 from snapshot.sources.edgar import is_submission
 from snapshot.sources.evidence import is_evidence
 from snapshot.sources.pages import is_page
-from snapshot.sources.warc_records import RECORD_START
+from snapshot.sources.warc_records import RECORD_START, ZSTD_MAGIC, decompressed
 
 UNRECOGNISED = "unrecognised_file"
 _FORMATS = (
@@ -40,14 +39,9 @@ _SNIFFED_LINES = 20
 
 def parts_of(file: InputFile) -> Iterator[Part]:
     size = file.path.stat().st_size
-    try:
-        with open_binary(file.path) as stream:
-            start = stream.read1(_SNIFFED_BYTES)  # type: ignore[attr-defined]
-    except DAMAGED_COMPRESSION:
-        start = None
+    start = _first_bytes(file)
     opening = (start or b"").removeprefix(b"\xef\xbb\xbf").lstrip()
-    is_named_archive = file.suffix in (".warc", ".wet", ".arc")
-    if RECORD_START.match(opening) or (start is None and is_named_archive and size > MIB):
+    if RECORD_START.match(opening) or (start is None and has_sound_record(file)):
         yield from archive_parts(file)
     elif start is None:
         yield _refusal(file, "damaged_file", "the compressed file is damaged; copy it again")
@@ -65,6 +59,18 @@ def parts_of(file: InputFile) -> Iterator[Part]:
         yield from _table_parts(file)
     else:
         yield _refusal(file, UNRECOGNISED, _FORMATS)
+
+
+def _first_bytes(file: InputFile) -> bytes | None:
+    """As much of the start as can be decompressed; None if nothing can."""
+    lines: list[bytes] = []
+    try:
+        with open_binary(file.path) as stream:
+            while len(lines) < _SNIFFED_LINES and (line := stream.readline(_SNIFFED_BYTES)):
+                lines.append(line)
+    except DAMAGED_COMPRESSION:
+        return b"".join(lines) or None
+    return b"".join(lines)
 
 
 def _refusal(file: InputFile, reason: str, detail: str = "") -> Bundle:
@@ -100,9 +106,10 @@ def _is_one_document(file: InputFile) -> bool:
 
 def _line_parts(file: InputFile) -> Iterator[Part]:
     with file.path.open("rb") as stream:
-        is_gzip = stream.read(2) == GZIP_MAGIC
-        stream.seek(0)
-        yield from bundles(_gzipped_lines(file, stream), stream) if is_gzip else _cut(file, stream)
+        if stream.peek().startswith((GZIP_MAGIC, ZSTD_MAGIC)):
+            yield from bundles(_line_units(file, decompressed(stream)), stream)
+        else:
+            yield from _cut(file, stream)
 
 
 def _cut(file: InputFile, stream: IO[bytes]) -> Iterator[Stretch]:
@@ -116,13 +123,12 @@ def _cut(file: InputFile, stream: IO[bytes]) -> Iterator[Stretch]:
         start, lines_before = stream.tell(), lines_before + lines
 
 
-def _gzipped_lines(file: InputFile, on_disk: IO[bytes]) -> Iterator[tuple[Unit, int]]:
-    with gzip.GzipFile(fileobj=on_disk) as content:
-        reached = 0
-        for number, value in json_lines(content):  # type: ignore[arg-type]
-            position = content.tell()
-            yield JsonRecord(f"{file.name}, line {number}", value), position - reached
-            reached = position
+def _line_units(file: InputFile, content: IO[bytes]) -> Iterator[tuple[Unit, int]]:
+    reached = 0
+    for number, value in json_lines(content):
+        position = content.tell()
+        yield JsonRecord(f"{file.name}, line {number}", value), position - reached
+        reached = position
 
 
 def _table_parts(file: InputFile) -> Iterator[Part]:

@@ -25,7 +25,7 @@ class PageRow(NamedTuple):
 def is_page(record: object) -> bool:
     if not isinstance(record, dict):
         return False
-    names = _by_plain_name(record).keys()
+    names = plain_fields(record).keys()
     return bool(names & {"url", "source_url"}) and bool(names & {"text", "html"})
 
 
@@ -33,7 +33,7 @@ def parse_page(record: object) -> PageRow:
     """Read one row, or raise ``Unreadable``. Without ``captured_at`` the basis is ``none``."""
     if not isinstance(record, Mapping):
         raise Unreadable("not_a_page", "each line must be a JSON object")
-    row = _by_plain_name(record)
+    row = plain_fields(record)
     is_export = _is_export(row)
     url = (_text(row, "url") or _text(row, "source_url")).strip()
     if not url or len(url) > LONGEST_URL:
@@ -86,7 +86,7 @@ def check_text_hash(record: Mapping[str, Any]) -> None:
         raise Unreadable("text_hash_mismatch", "the text was changed after it was saved")
 
 
-def _by_plain_name(record: Mapping[Any, Any]) -> dict[str, Any]:
+def plain_fields(record: Mapping[Any, Any]) -> dict[str, Any]:
     return {str(name).strip().lower().replace(" ", "_"): value for name, value in record.items()}
 
 

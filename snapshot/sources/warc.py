@@ -71,7 +71,8 @@ def _read(record: Record, where: str, keep: Keep | None) -> Original | Revisit:
         return revisit_of(headers, where, url, known_by)
     response = _response(record, kind)
     _check_is_page(response)
-    body = decoded_body(response)
+    provenance = _provenance(headers)
+    body = decoded_body(response, may_be_cut="truncated" in provenance)
     if keep and not keep(body):
         raise Unreadable("filtered_out")
     page = extract(body, response.headers.get("content-type"), url)
@@ -86,7 +87,7 @@ def _read(record: Record, where: str, keep: Keep | None) -> Original | Revisit:
         published_at=page.published_at,
         surroundings=page.surroundings,
         page_dates=page.page_dates,
-        provenance=_provenance(headers),
+        provenance=provenance,
     )
     # A conversion is other bytes than those that a revisit of its URL saw.
     return Original(capture, () if is_conversion else payload_keys(headers, url, response.payload))

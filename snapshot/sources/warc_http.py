@@ -1,6 +1,7 @@
 """The HTTP message inside an archive record: status, headers and the decoded body."""
 
 import io
+import re
 import zlib
 from collections.abc import Callable
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from snapshot.limits import MAX_PAGE_BYTES
 _MOST_HEADER_BYTES = 256 * 1024
 _LIMIT = MAX_PAGE_BYTES + 1
 _MOST_CODINGS = 3
+_CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,8}) *(?:;.*|\r?)\n")
 
 
 class Response(NamedTuple):
@@ -38,48 +40,57 @@ def parse_response(block: bytes) -> Response:
     return Response(int(code), headers, block[start.tell() :])
 
 
-def decoded_body(response: Response) -> bytes:
-    """Undo chunking and compression. warcio would pass on what it cannot decode as if it had."""
-    body = response.payload
+class _Decoded(NamedTuple):
+    body: bytes
+    is_whole: bool
+
+
+def decoded_body(response: Response, may_be_cut: bool = False) -> bytes:
+    """Undo chunking and compression. warcio would pass on what it cannot decode as if it had.
+
+    A body that ends early is refused, unless the crawler said that it cut it.
+    """
     names = ("content-encoding", "transfer-encoding")
     listed = ",".join(response.headers.get(name, "") for name in names).lower().split(",")
     codings = [name for name in map(str.strip, listed) if name]
-    if "chunked" in codings:
-        body = _dechunked(body)
-    for coding in [name for name in reversed(codings) if name in _DECODERS][:_MOST_CODINGS]:
-        body = _decoded(body, _DECODERS[coding])
+    steps = [_DECODERS[name] for name in reversed(codings) if name in _DECODERS][:_MOST_CODINGS]
+    body = response.payload
+    for decoder in steps:
+        body = _decoded(body, decoder, may_be_cut)
     if body.startswith(GZIP_MAGIC):
-        body = _decoded(body, _gunzip)
-    if _UNSUPPORTED.intersection(codings):
+        body = _decoded(body, _gunzip, may_be_cut)
+    # Servers also put "none" or a charset in the header.
+    if set(codings) - {"identity", *_DECODERS} and not _is_already_decoded(body):
         raise Unreadable("unknown_encoding")
     return body
 
 
-def _dechunked(body: bytes) -> bytes:
-    """Some crawlers store the body joined up and leave the header, so that is tolerated."""
-    stream, joined = io.BytesIO(body), bytearray()
-    while line := stream.readline(256):
-        try:
-            size = int(line.partition(b";")[0], 16)
-        except ValueError:
-            return body if not joined else bytes(joined + line + stream.read())
-        if size <= 0:
-            break
-        joined += stream.read(min(size, _LIMIT))
-        stream.readline(2)
-    return bytes(joined)
-
-
-def _decoded(body: bytes, decoder: Callable[[bytes], bytes]) -> bytes:
+def _decoded(body: bytes, decoder: Callable[[bytes], _Decoded], may_be_cut: bool) -> bytes:
     try:
-        result = decoder(body)
+        result, is_whole = decoder(body)
     except (zlib.error, brotlicffi.error, zstandard.ZstdError):
-        result = b""
+        result, is_whole = b"", False
     if len(result) > MAX_PAGE_BYTES:
         raise Unreadable("too_large")
-    if not result and (body.startswith(GZIP_MAGIC) or not _is_already_decoded(body)):
+    if not result and not is_whole:
+        if _is_already_decoded(body):
+            return body  # some crawlers store the body decoded and leave the header
         raise Unreadable("damaged_body")
-    return result or body
+    if not is_whole and not may_be_cut:
+        raise Unreadable("truncated")
+    return result
+
+
+def _dechunk(body: bytes) -> _Decoded:
+    stream, joined = io.BytesIO(body), bytearray()
+    while size_line := _CHUNK_SIZE.fullmatch(stream.readline(256)):
+        size = int(size_line[1], 16)
+        chunk = stream.read(size)
+        joined += chunk
+        stream.readline(2)
+        if not size or stream.tell() == len(body):
+            return _Decoded(bytes(joined), len(chunk) == size)
+    return _Decoded(bytes(joined), False) if joined else _Decoded(body, True)
 
 
 def _is_already_decoded(body: bytes) -> bool:
@@ -88,29 +99,36 @@ def _is_already_decoded(body: bytes) -> bool:
     return start.startswith("%PDF-") or unprintable <= len(start) // 20
 
 
-def _gunzip(body: bytes) -> bytes:
-    return zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(body, _LIMIT)
+def _gunzip(body: bytes) -> _Decoded:
+    return _unzlib(body, 16 + zlib.MAX_WBITS)
 
 
-def _inflate(body: bytes) -> bytes:
+def _inflate(body: bytes) -> _Decoded:
     has_zlib_header = body[:1] == b"\x78"  # servers disagree on what "deflate" means
-    bits = zlib.MAX_WBITS if has_zlib_header else -zlib.MAX_WBITS
-    return zlib.decompressobj(bits).decompress(body, _LIMIT)
+    return _unzlib(body, zlib.MAX_WBITS if has_zlib_header else -zlib.MAX_WBITS)
 
 
-def _unbrotli(body: bytes) -> bytes:
-    return bytes(brotlicffi.Decompressor().process(body, output_buffer_limit=_LIMIT))
+def _unzlib(body: bytes, bits: int) -> _Decoded:
+    inflater = zlib.decompressobj(bits)
+    return _Decoded(inflater.decompress(body, _LIMIT), inflater.eof)
 
 
-def _unzstd(body: bytes) -> bytes:
-    return zstandard.ZstdDecompressor().stream_reader(body, read_across_frames=True).read(_LIMIT)
+def _unbrotli(body: bytes) -> _Decoded:
+    decoder = brotlicffi.Decompressor()
+    return _Decoded(decoder.process(body, output_buffer_limit=_LIMIT), decoder.is_finished())
+
+
+def _unzstd(body: bytes) -> _Decoded:
+    reader = zstandard.ZstdDecompressor().stream_reader(body, read_across_frames=True)
+    result = reader.read(_LIMIT)
+    return _Decoded(result, len(result) >= max(1, zstandard.frame_content_size(body)))
 
 
 _DECODERS = {
+    "chunked": _dechunk,
     "gzip": _gunzip,
     "x-gzip": _gunzip,
     "deflate": _inflate,
     "br": _unbrotli,
     "zstd": _unzstd,
 }
-_UNSUPPORTED = {"compress", "x-compress", "sdch", "dcb", "dcz", "bzip2", "xz", "lzma", "exi"}

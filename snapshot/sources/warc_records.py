@@ -7,12 +7,14 @@ import zlib
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple, cast
 
+import zstandard
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
-from snapshot.files import GZIP_MAGIC
+from snapshot.files import DAMAGED_COMPRESSION, GZIP_MAGIC
 from snapshot.limits import MAX_PAGE_BYTES, MIB
 
+ZSTD_MAGIC = zstandard.FRAME_HEADER
 RECORD_START = re.compile(
     rb"WARC/[01]\.\d{1,2}\r?\n|[a-z]{2,9}:\S{1,9999}+ \S{1,99} \d{12,17} \S{1,200} \d{1,12}\r?\n"
 )
@@ -31,10 +33,13 @@ class Record(NamedTuple):
 
 
 def decompressed(stream: IO[bytes]) -> IO[bytes]:
-    """Undo gzip if it is there, whether it was applied to each record or to the whole."""
-    start = stream.read(2)
+    """Undo any gzip or zstd, whether it was applied to each record or to the whole."""
+    start = stream.read(len(ZSTD_MAGIC))
     whole = io.BufferedReader(_Rejoined(start, stream), 1 << 16)
-    return cast(IO[bytes], gzip.GzipFile(fileobj=whole)) if start == GZIP_MAGIC else whole
+    if start == ZSTD_MAGIC:
+        frames = zstandard.ZstdDecompressor().stream_reader(whole, read_across_frames=True)
+        return io.BufferedReader(cast(io.RawIOBase, frames))
+    return cast(IO[bytes], gzip.GzipFile(fileobj=whole)) if start[:2] == GZIP_MAGIC else whole
 
 
 def read_records(stream: IO[bytes]) -> Iterator[Record]:
@@ -58,7 +63,7 @@ def read_records(stream: IO[bytes]) -> Iterator[Record]:
                 yield Record(offset, {}, problem=problem)
     except EOFError:
         yield Record(offset, {}, problem="truncated")
-    except (zlib.error, gzip.BadGzipFile):
+    except DAMAGED_COMPRESSION:
         yield Record(offset, {}, problem="damaged_record")
 
 
@@ -93,6 +98,7 @@ class _Bounded:
         self._stream = stream
         self._offset = self._record_start = self._lines = 0
         self._held = b""
+        self._next_error: Exception | None = None
         self.has_ended = False
 
     def start_record(self) -> int:
@@ -100,6 +106,8 @@ class _Bounded:
         return self._record_start
 
     def skim_line(self, limit: int = MIB) -> bytes:
+        if self._next_error:
+            raise self._next_error
         if self._held:
             line, self._held = self._held, b""
             return line
@@ -137,8 +145,8 @@ class _Bounded:
                 if (line := self.skim_line()).strip() or not line:
                     self._held = line
                     return not line or bool(RECORD_START.match(line)) or not line.endswith(b"\n")
-        except (EOFError, zlib.error):
-            pass  # the next record is cut short or damaged, and the next read will say so
+        except (EOFError, zlib.error) as error:
+            self._next_error = error  # it belongs to the next record
         return True
 
 
