@@ -53,7 +53,12 @@ class Client:
             response = self.hop(request)
             if not response.is_redirect:
                 return self._parsed(request, response, parse)
-            request = replace(request, url=self.wire.redirect_target(request.url, response))
+            try:
+                request = replace(request, url=self.wire.redirect_target(request.url, response))
+            except ServiceError:
+                self._set_aside(request)  # it may have come from a network's log-in page
+                raise
+        self._set_aside(request)
         raise ServiceError(f"{response.url} redirects in a loop.")
 
     def hop(self, request: Request) -> Response:
@@ -107,12 +112,15 @@ class Client:
             self.cost_usd += self.wire.service.cost(response)
         return response
 
+    def _set_aside(self, request: Request) -> None:
+        if self.saved and not self.access.dry_run:
+            self.saved.set_aside(self.key(request))
+
     def _parsed(self, request: Request, response: Response, parse: Callable[[Response], T]) -> T:
         try:
             return parse(response)
         except _UNREADABLE as error:
-            if self.saved and not self.access.dry_run:
-                self.saved.set_aside(self.key(request))
+            self._set_aside(request)
             raise ServiceError(
                 f"The answer from {response.url} is not what {self.wire.service.title} "
                 f"should send ({type(error).__name__}: {error}). The next run asks again."

@@ -9,6 +9,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -113,4 +114,5 @@ class SavedResponses:
 
     def set_aside(self, key: str) -> None:
         """Keep a response that cannot be read, under a name that lets the next run ask again."""
-        self.path(key).replace(self.folder / f"{key}.unreadable.gz")
+        with suppress(FileNotFoundError):  # another thread was first
+            self.path(key).replace(self.folder / f"{key}.unreadable.gz")

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cache
 from typing import TypeVar
 
 import httpx
@@ -23,6 +24,7 @@ _USER_AGENT = "snapshot-audit"
 _KEPT_HEADERS = ("content-type", "date", "location", "memento-datetime", "retry-after")
 _SHORTEST_SECRET = 6  # hiding a shorter stand-in, such as "test", would garble pages
 _backoff = tenacity.wait_exponential(multiplier=0.5, max=60)
+_tls = cache(httpx.create_ssl_context)  # loading certificates is slow
 
 
 class Wire:
@@ -148,7 +150,7 @@ class Wire:
         with self._lock:
             if self._http is None:
                 self._http = httpx.Client(
-                    timeout=self.access.timeout, headers={"user-agent": _USER_AGENT}
+                    timeout=self.access.timeout, headers={"user-agent": _USER_AGENT}, verify=_tls()
                 )
             return self._http
 
