@@ -1,12 +1,15 @@
 """Where the leaks came from: by mechanism, by domain, and dated against undated pages."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from audit.findings import Finding, Verdict
 from audit.report.summary import Summary, standing
+
+# Quicker than urlsplit, and it takes nothing that a host name cannot hold.
+HOST = re.compile(r"(?i)https?://(?:[^/?#@]*+@)*+([\w.-]{1,253}+)(?![^:/?#])")
 
 
 class Share(NamedTuple):
@@ -20,10 +23,8 @@ def host_of(url: str) -> str:
     >>> host_of("https://ann:secret@WWW.Example.com:8080/a?b"), host_of("javascript:alert(1)")
     ('example.com', '')
     """
-    try:
-        return (urlsplit(url).hostname or "").removeprefix("www.")
-    except ValueError:
-        return ""
+    match = HOST.match(url)
+    return match[1].lower().removeprefix("www.") if match else ""
 
 
 def by_mechanism(summary: Summary) -> list[Share]:
@@ -49,15 +50,13 @@ def by_domain(summary: Summary) -> list[Share]:
 
 def by_dating(summary: Summary) -> dict[str, Counter[Verdict]]:
     """Verdicts of the pages that state a publication date, and of those that do not."""
-    counts: dict[str, Counter[Verdict]] = {"dated": Counter(), "undated": Counter()}
-    for page, verdict in summary.rows():
-        counts["dated" if page.published_at else "undated"][verdict] += 1
-    return counts
+    dated = Counter(verdict for page, verdict in summary.rows() if page.published_at)
+    return {"dated": dated, "undated": summary.pages - dated}
 
 
 def _leaks(summary: Summary) -> Iterator[list[Finding]]:
     """The findings of each leaking page, and of each attempt that leaked outside any page."""
-    on_pages = set()
+    on_pages: set[str] = set()
     for page, verdict in summary.rows():
         if verdict is Verdict.LEAK:
             on_pages.update(finding.id for finding in page.findings)

@@ -53,7 +53,7 @@ class Exhibit(NamedTuple):
 def exhibits(summary: Summary, redacted: bool = False) -> list[Exhibit]:
     """Among equally bad ones the cases take turns, so that one case cannot fill the top."""
     turns: Counter[tuple[object, ...]] = Counter()
-    ranked = []
+    ranked: list[tuple[tuple[int, ...], Exhibit]] = []
     for exhibit, severity in _unsorted(summary, redacted):
         rank = (RANK[exhibit.verdict], not exhibit.is_attempt, -severity)
         turns[*rank, exhibit.case_id] += 1
@@ -75,14 +75,14 @@ def shortened(text: str, length: int) -> str:
 
 
 def _unsorted(summary: Summary, redacted: bool) -> Iterator[tuple[Exhibit, int]]:
-    in_attempts = set()
+    in_attempts: set[tuple[str, str]] = set()
     for attempt in summary.results.attempts:
         if findings := sorted(attempt.findings, key=worst_first):
             in_attempts.update((attempt.attempt_id, finding.id) for finding in findings)
             passages = _passages(findings, redacted)
             yield _attempt(attempt, passages), findings[0].severity
     for page, verdict in summary.rows():
-        if any((page.attempt_id, finding.id) not in in_attempts for finding in page.findings):
+        if page.findings and {(page.attempt_id, one.id) for one in page.findings} - in_attempts:
             findings = sorted(page.findings, key=worst_first)
             exhibit = Exhibit(
                 page.case_id,

@@ -19,7 +19,7 @@ AUDIT_FILES = ("summary.json", "verdicts.jsonl")
 ATTEMPT_FILES = ("attempts.jsonl", "attempts.csv", "rerun.txt")
 ATTEMPT_COLUMNS = (
     *("attempt_id", "case_id", "verdict", "severity", "findings", "detector", "step", "reason"),
-    *("quote", "url", "calls", "results", "blind_calls", "format", "source"),
+    *("quote", "url", "calls", "results", "blind_calls", "format", "source", "run_id", "epoch"),
 )
 RANK = {verdict: rank for rank, verdict in enumerate(Verdict)}
 
@@ -112,7 +112,7 @@ def _page_json(page: PageResult) -> Json:
         "page_id": page.page_id,
         "case_id": page.case_id,
         "url": page.url,
-        "verdict": page.verdict,
+        "verdict": page.verdict if page.findings else Verdict.CLEAN,
         "findings": [_finding_json(one) for one in sorted(page.findings, key=worst_first)],
         "published_at": page.published_at,
         "known_by": page.known_by and iso(page.known_by),
@@ -132,6 +132,8 @@ def _attempt_json(attempt: AttemptResult) -> Json:
         "blind_calls": attempt.blind_calls,
         "format": attempt.format,
         "source": attempt.source,
+        "run_id": attempt.run_id,
+        "epoch": attempt.epoch,
     }
 
 

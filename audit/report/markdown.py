@@ -37,7 +37,7 @@ def _audit_blocks(summary: Summary) -> list[str]:
         caveats[-notes:] = [f"See {counted(notes, 'more note')} in report.html."]
     return [
         f"## Leak audit: {wording.headline(summary)}",
-        " ".join(wording.explanation(summary)),
+        "  \n".join(wording.explanation(summary)),
         _table(["", *labels], counts, "---:"),
         _table(["Case", "Verdict", "Attempts", "Pages"], map(_case_row, flagged[:MAX_CASES])),
         f"{counted(more, 'more case')} in report.html." if more > 0 else "",

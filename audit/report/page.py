@@ -17,7 +17,7 @@ from audit.report.charts import place_bars
 from audit.report.evidence import Exhibit, exhibits, shortened
 from audit.report.saved import Report
 from audit.report.summary import Summary
-from audit.report.timeline import timeline
+from audit.report.timeline import circles, timeline
 from audit.sections import Bar, BarChart, Table
 from snapshot.console import counted
 
@@ -102,7 +102,9 @@ def _unchecked(summary: Summary, found: list[Exhibit]) -> Table:
             reasons = " ".join(dict.fromkeys(gap.reason or gap.detector for gap in gaps))
             place = exhibit.title if exhibit.is_attempt else exhibit.url or exhibit.title
             rows.append((shortened(place, 200), exhibit.case_id, shortened(reasons, 400)))
-    return Table("", ("What", "Case", "Why"), tuple(rows))
+    if any(case_id for _, case_id, _ in rows):
+        return Table("", ("What", "Case", "Why"), tuple(rows))
+    return Table("", ("What", "Why"), tuple((place, why) for place, _, why in rows))
 
 
 def _script_data(found: list[Exhibit]) -> str:
@@ -165,6 +167,7 @@ def _environment() -> "Environment":
         labels=wording.VERDICT_LABELS,
         wording=wording,
         timeline=timeline,
+        circles=circles,
         place_bars=place_bars,
         numeric_columns=_numeric_columns,
     )

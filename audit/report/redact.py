@@ -23,7 +23,6 @@ ANSWERED = "cases with answers before redaction"
 # Two runs of letters and digits cannot be a headline's slug.
 PLAIN_ID = re.compile(r"[A-Za-z0-9]{1,64}(?:[-_][A-Za-z0-9]{1,64})?")
 STEP_NUMBER = re.compile(r"step \d{1,9}\b")
-HOST = re.compile(r"[\w.-]{1,253}")
 
 
 def redacted(report: Report) -> Report:
@@ -105,6 +104,8 @@ class _Masker:
             attempt.calls,
             attempt.results,
             attempt.blind_calls,
+            attempt.run_id,
+            attempt.epoch,
         )
 
     def _page_id(self, page_id: str) -> str:
@@ -123,7 +124,7 @@ def _claim_capped(published_at: str, cutoff: datetime) -> str | None:
 
 def _site(url: str) -> str:
     host = host_of(url)
-    return f"https://{host}/" if HOST.fullmatch(host) else ""
+    return f"https://{host}/" if host else ""
 
 
 def _file_name(path: str) -> str:

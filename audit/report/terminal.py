@@ -30,7 +30,8 @@ def print_summary(
     """Print the conclusion, the counts, the worst findings and where the report is."""
     summary = summarise(redacted_results(results) if redact else results)
     _heading(wording.headline(summary))
-    _paragraph(" ".join(wording.explanation(summary)))
+    for sentence in wording.explanation(summary):
+        _paragraph(sentence)
     if rows := wording.count_rows(summary):
         say()
         labels = [wording.VERDICT_LABELS[verdict] for verdict in Verdict]

@@ -1,20 +1,18 @@
 """Where a case's pages fall against its period end, cutoff and report date."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from audit.findings import Verdict
 from audit.report.summary import CaseSummary
-from audit.results import PageResult
-from snapshot.cases import Case
 from snapshot.times import claimed_span
 
 SLOTS = 56  # pages closer together than one slot share a dot
-MARGIN = timedelta(days=5)
-REACH_BEFORE, REACH_AFTER = timedelta(days=90), timedelta(days=45)
-SECONDS_A_DAY = 86_400
+DAY = 86_400  # times here are Unix seconds
+MARGIN, REACH_BEFORE, REACH_AFTER = 5 * DAY, 90 * DAY, 45 * DAY
 
 
 class Dot(NamedTuple):
@@ -44,71 +42,96 @@ class Timeline:
     unplaced: int
 
 
+class _Point(NamedTuple):
+    time: float
+    verdict: Verdict
+    by_capture: bool
+
+
+class _Axis(NamedTuple):
+    start: float
+    end: float
+
+    def x(self, time: float) -> float:
+        share = (time - self.start) / (self.end - self.start)
+        return 0 if share < 0 else 100 if share > 1 else 100 * share
+
+
 def timeline(summary: CaseSummary, report_date: date | None) -> Timeline:
     case = summary.case
+    cutoff = case.cutoff.timestamp()
     days = {"Period end": case.period_end_date, "Cutoff": case.cutoff.date(), "Report": report_date}
-    named = {name: day for name, day in days.items() if day}
-    points = [
-        (point, verdict, not page.published_at)
-        for page, verdict in summary.rows
-        if (point := _day_number(page, case)) is not None
-    ]
-    numbers = [point for point, _, _ in points]
-    start, end = _axis(list(named.values()), numbers)
-    cutoff = _on_local_clock(case.cutoff.timestamp(), case)
-
-    def x(number: float) -> float:
-        return round(100 * min(max((number - start) / (end - start), 0), 1), 2)
-
-    slots = Counter((verdict, _slot(x(n), x(cutoff), n > cutoff), c) for n, verdict, c in points)
-    lanes: dict[Verdict, list[Dot]] = {verdict: [] for verdict in Verdict}
-    for (verdict, slot, by_capture), pages in sorted(slots.items()):
-        lanes[verdict].append(Dot(slot, round(min(2.5 + pages**0.5, 8), 1), by_capture))
+    marks = sorted(
+        (cutoff if name == "Cutoff" else _middle(day), name, day)
+        for name, day in days.items()
+        if day
+    )
+    points = _points(summary, cutoff)
+    times = [point.time for point in points] or [cutoff]
+    # The axis stays within reach of the landmarks, so that one old page cannot squash the rest.
+    first, last = marks[0][0], marks[-1][0]
+    axis = _Axis(
+        max(min(first, *times), first - REACH_BEFORE) - MARGIN,
+        min(max(last, *times), last + REACH_AFTER) + MARGIN,
+    )
     return Timeline(
-        first=date.fromordinal(start),
-        last=date.fromordinal(end),
-        cutoff_x=x(cutoff),
-        landmarks=[
-            Landmark(name, day, x(cutoff if name == "Cutoff" else day.toordinal() + 0.5))
-            for name, day in sorted(named.items(), key=lambda item: item[1])
-        ],
-        lanes=[(verdict, dots) for verdict, dots in lanes.items() if dots],
-        earlier=any(number < start for number in numbers),
-        later=any(number > end for number in numbers),
+        first=datetime.fromtimestamp(axis.start, case.cutoff.tzinfo).date(),
+        last=datetime.fromtimestamp(axis.end, case.cutoff.tzinfo).date(),
+        cutoff_x=round(axis.x(cutoff), 2),
+        landmarks=[Landmark(name, day, round(axis.x(time), 2)) for time, name, day in marks],
+        lanes=_lanes(points, axis, cutoff),
+        earlier=min(times) < axis.start,
+        later=max(times) > axis.end,
         placed=len(points),
-        after_cutoff=sum(number > cutoff for number in numbers),
-        by_capture=sum(by_capture for _, _, by_capture in points),
+        after_cutoff=sum(time > cutoff for time in times),
+        by_capture=sum(point.by_capture for point in points),
         unplaced=len(summary.rows) - len(points),
     )
 
 
-def _day_number(page: PageResult, case: Case) -> float | None:
-    """A page's place in days. A bare date that may be before the cutoff is drawn before it."""
-    if page.published_at and (span := claimed_span(page.published_at)):
-        middle = span[0] + (span[1] - span[0]) / 2
-        time = middle if span[0] > case.cutoff else min(middle, case.cutoff)
-    elif page.known_by:
-        time = page.known_by
-    else:
+def circles(dots: list[Dot], y: int) -> str:
+    """A lane's SVG. It holds only numbers, and a template is slow over thousands of them."""
+    ring = ' class="ring"'
+    return "".join(
+        f'<circle cx="{x:.1f}%" cy="{y:d}" r="{radius:.1f}"{ring * by_capture}/>'
+        for x, radius, by_capture in dots
+    )
+
+
+def _points(summary: CaseSummary, cutoff: float) -> list[_Point]:
+    points = []
+    for page, verdict in summary.rows:
+        if page.published_at and (span := _span(page.published_at)):
+            # A bare date that may be before the cutoff is drawn before it.
+            earliest, middle = span
+            time = middle if earliest > cutoff else min(middle, cutoff)
+            points.append(_Point(time, verdict, by_capture=False))
+        elif page.known_by:
+            points.append(_Point(page.known_by.timestamp(), verdict, by_capture=True))
+    return points
+
+
+def _lanes(points: list[_Point], axis: _Axis, cutoff: float) -> list[tuple[Verdict, list[Dot]]]:
+    """Pages on different sides of the cutoff never share a dot."""
+    slots: dict[tuple[Verdict, bool, float, bool], list[float]] = defaultdict(list)
+    for time, verdict, by_capture in points:
+        x = axis.x(time)
+        slots[verdict, by_capture, x * SLOTS // 100, time > cutoff].append(x)
+    lanes: dict[Verdict, list[Dot]] = {verdict: [] for verdict in Verdict}
+    for (verdict, by_capture, _, _), xs in slots.items():
+        lanes[verdict].append(Dot(sum(xs) / len(xs), min(2.5 + len(xs) ** 0.5, 8), by_capture))
+    return [(verdict, dots) for verdict, dots in lanes.items() if dots]
+
+
+@lru_cache(maxsize=4096)
+def _span(published_at: str) -> tuple[float, float] | None:
+    """The earliest time that a date can mean, and the middle of all that it can."""
+    if (span := claimed_span(published_at)) is None:
         return None
-    return _on_local_clock(time.timestamp(), case)
+    earliest, latest = span[0].timestamp(), span[1].timestamp()
+    return earliest, (earliest + latest) / 2
 
 
-def _on_local_clock(timestamp: float, case: Case) -> float:
-    offset = case.cutoff.utcoffset() or timedelta()
-    return date(1970, 1, 1).toordinal() + (timestamp + offset.total_seconds()) / SECONDS_A_DAY
-
-
-def _axis(landmarks: list[date], numbers: list[float]) -> tuple[int, int]:
-    """Cover the pages, within reach of the landmarks: one old page must not squash the rest."""
-    first, last = min(landmarks).toordinal(), max(landmarks).toordinal()
-    start = max(min(first, *numbers, first), first - REACH_BEFORE.days)
-    end = min(max(last, *numbers, last), last + REACH_AFTER.days)
-    return int(start) - MARGIN.days, int(end) + MARGIN.days
-
-
-def _slot(x: float, cutoff_x: float, is_later: bool) -> float:
-    """Slots are counted outwards from the cutoff, so that no dot is drawn on the wrong side."""
-    width = 100 / SLOTS
-    distance = (abs(x - cutoff_x) // width + 0.5) * width
-    return round(min(max(cutoff_x + (distance if is_later else -distance), 0), 100), 2)
+def _middle(day: date) -> float:
+    """Where a page with this bare date is drawn: 11:00 UTC, halfway through it in all zones."""
+    return (day - date(1970, 1, 1)).days * DAY + 11 * 3600

@@ -31,6 +31,8 @@ def headline(summary: Summary) -> str:
         return f"Leaks were found in {_share(leaking, cases.total(), 'case')}."
     if summary.verdict is Verdict.UNCHECKED:
         return "No leak was found, but not everything could be checked."
+    if summary.unshown_leaks:
+        return "A leak was retrieved, but no attempt is known to have seen it."
     if summary.verdict is Verdict.SUSPECT:
         return "No leak was confirmed, but some evidence is suspect."
     if not summary.pages and not attempts:
@@ -106,10 +108,10 @@ def count_rows(summary: Summary) -> list[tuple[str, list[int]]]:
 def tally(counts: Counter[Verdict]) -> str:
     """
     >>> tally(Counter({Verdict.CLEAN: 7, Verdict.LEAK: 2, Verdict.SUSPECT: 1}))
-    '2 leak, 1 suspect, 7 nothing found'
+    '2 leaking, 1 suspect, 7 with nothing found'
     """
-    present = (verdict for verdict in Verdict if counts[verdict])
-    return ", ".join(f"{counts[one]:,} {VERDICT_LABELS[one].lower()}" for one in present)
+    words = {Verdict.CLEAN: "with nothing found", Verdict.LEAK: "leaking"}
+    return ", ".join(f"{counts[one]:,} {words.get(one, one)}" for one in Verdict if counts[one])
 
 
 def _decided(decisions: Counter[str]) -> str:

@@ -15,7 +15,7 @@ from audit.report.summary import summarise
 from audit.results import Results
 from audit.review.decisions import DECISIONS_FILE, load_decisions
 from audit.sections import Section
-from snapshot.errors import InputError
+from snapshot.errors import InputError, SnapshotError
 from snapshot.files import write_text
 
 MARKDOWN_FILE = "summary.md"
@@ -88,6 +88,11 @@ def check_out_dir(out_dir: str | Path, *, redact: bool = False) -> None:
     folder = Path(out_dir)
     if folder.exists() and not folder.is_dir():
         raise InputError("This is a file, and a report is a folder. Choose another name.", folder)
+    if (folder / MARKDOWN_FILE).exists() and not (folder / DATA_FILE).exists():
+        raise InputError(
+            "The report would overwrite this file. Move it, or choose another folder.",
+            folder / MARKDOWN_FILE,
+        )
     decisions = folder / DECISIONS_FILE
     if redact and decisions.exists() and decisions.stat().st_size:
         raise InputError(
@@ -114,11 +119,17 @@ def with_results(report: Report, results: Results) -> Report:
 
 def save(folder: Path, report: Report, old_names: Iterable[str] = ()) -> None:
     """Write every file of the report. The caller holds the folder's lock."""
-    replace_files(folder, old_names, partial(_write_files, report))
+    try:
+        replace_files(folder, old_names, partial(_write_files, report))
+    except OSError as error:
+        kept = " The report that is there is the earlier one." * (folder / PAGE_FILE).is_file()
+        raise SnapshotError(
+            f"Cannot write the report in {folder}: {error.strerror or error}.{kept}"
+        ) from error
 
 
 def _write_files(report: Report, draft: Path) -> None:
-    summary = report.results and summarise(report.results)
+    summary = summarise(report.results) if report.results else None
     write_text(draft / DATA_FILE, encode_report(report))
     write_text(draft / PAGE_FILE, render_page(report, summary))
     write_text(draft / MARKDOWN_FILE, markdown_summary(report, summary))

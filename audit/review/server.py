@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 from audit.review.decisions import Decision, parse_decision
-from audit.review.session import decide, review_page
+from audit.review.session import begin_review, decide, review_page
 from snapshot.errors import InputError, SnapshotError
 from snapshot.files import parse_json
 from snapshot.limits import MIB
@@ -28,7 +28,7 @@ class ReviewServer(ThreadingHTTPServer):
     """Reading needs the token too: the report holds answers, and an agent may share the machine."""
 
     def __init__(self, folder: Path, port: int = 0) -> None:
-        review_page(folder)  # refuse a folder that cannot be reviewed before a browser opens
+        begin_review(folder)
         try:
             super().__init__((HOST, port), _Handler)
         except OSError as error:

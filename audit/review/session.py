@@ -13,6 +13,14 @@ from audit.review.decisions import DECISIONS_FILE, Decision, Decisions, append_d
 from snapshot.errors import InputError
 
 
+def begin_review(folder: Path) -> None:
+    """Refuse a folder that cannot be reviewed, and catch up with decisions made by hand."""
+    with locked(folder):
+        report, _ = _reviewable(folder)
+        if (folder / DECISIONS_FILE).exists():
+            save(folder, report)
+
+
 def review_page(folder: Path) -> str:
     report, results = _reviewable(folder)
     return render_page(report, summarise(results), review=True)
