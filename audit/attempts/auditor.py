@@ -42,10 +42,9 @@ def audit_logs(
     left_out = 0
     for attempt in read_attempts(logs):
         match = finder.find(attempt)
-        named = attempt.stated_case or (match.case_id if match.is_exact else None)
         if case_id is None:
             audit.add(attempt, match)
-        elif named in (None, case_id) and match.case_id in (None, case_id):
+        elif (attempt.stated_case or match.case_id) in (None, case_id):
             audit.add(attempt, Match(case_id))
         else:
             left_out += 1

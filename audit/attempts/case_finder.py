@@ -26,7 +26,6 @@ class Match:
 
     case_id: str | None
     problem: str = ""
-    is_exact: bool = False  # found by the case's id, not by its company
 
 
 class CaseFinder:
@@ -39,7 +38,7 @@ class CaseFinder:
     def find(self, attempt: Attempt) -> Match:
         if stated := attempt.stated_case:
             if stated in self.cases:
-                return Match(stated, is_exact=True)
+                return Match(stated)
             return Match(None, f"Its case, {stated[:100]}, is not in the cases file. Add it there.")
         prompts = _prompts(attempt)
         path = [unquote(part) for part in reversed(Path(abspath(attempt.source)).parts)]
@@ -56,7 +55,7 @@ class CaseFinder:
             # A weaker sign may choose among the cases that a stronger one left open.
             candidates = (candidates & found or candidates) if candidates else found
             if len(candidates) == 1:
-                return Match(min(candidates), is_exact=any(by_id))
+                return Match(min(candidates))
         if candidates:
             return Match(None, f"It could belong to {_listed(candidates)}. {_REMEDY}")
         problem = "No case is named in its metadata, prompt or path."

@@ -39,7 +39,7 @@ def _records(text: str) -> list[str | dict[str, str]]:
         previous = text[key.end() : following.start() if following else None]
         if value := previous.strip(_PUNCTUATION):
             records[-1][key[3]] = "" if value in ("null", "None") else _unescaped(value)
-    return [item for item in (_unescaped(opening), *records) if item]
+    return [*filter(None, [_unescaped(opening)]), *filter(None, records)]
 
 
 def _unescaped(text: str) -> str:

@@ -3,7 +3,6 @@
 No words are dropped: what belongs to no hit is gathered into one last piece.
 """
 
-import json
 import re
 from collections.abc import Collection
 from typing import Any
@@ -13,7 +12,7 @@ from audit.attempts.loose_json import loose_records
 from audit.attempts.pieces import Piece, is_machinery, is_url, plain_key
 from audit.attempts.text_hits import split_hits
 from audit.inputs.blocks import TEXT_BLOCKS
-from audit.inputs.values import Record, as_record, as_text, decoded
+from audit.inputs.values import DECODER, Record, as_record, as_text, decoded
 from snapshot.times import claimed_time
 
 _SHELL_HEADER = re.compile(
@@ -167,10 +166,10 @@ def _with_metadata(record: Record) -> Record:
 def _json_parts(text: str) -> list[Any]:
     """A text as its prose and its JSON values. From JSON that does not parse on, all is prose."""
     parts: list[Any] = []
-    decoder, end = json.JSONDecoder(strict=False), 0
+    end = 0
     while start := _JSON_START.search(text, end):
         try:
-            value, after = decoder.raw_decode(text, start.start())
+            value, after = DECODER.raw_decode(text, start.start())
         except (ValueError, RecursionError):
             break
         parts += [text[end : start.start()], value]

@@ -51,6 +51,8 @@ def split_hits(text: str, *, is_one_page: bool = False) -> tuple[list[Piece], st
     if not anchors:
         return [], text
     floors = [0, *(anchor.line + 1 for anchor in anchors)]
+    if _titles_follow(lines, anchors[0]):
+        floors = [anchor.line for anchor in anchors]
     starts = [_start(lines, anchor, floor) for anchor, floor in zip(anchors, floors, strict=False)]
     pieces, rest = [], lines[: starts[0]]
     for anchor, start, limit in zip(anchors, starts, [*starts[1:], len(lines)], strict=True):
@@ -96,6 +98,16 @@ def _opens_text(anchors: list[_Anchor]) -> bool:
 def _field(line: str) -> tuple[str, str]:
     match = _FIELD_LINE.match(line.strip())
     return (plain_key(match[1]), match[2].strip()) if match else ("", "")
+
+
+def _titles_follow(lines: list[str], first: _Anchor) -> bool:
+    """Whether each hit opens with its URL, so that a title above one is the previous hit's."""
+    above, below = lines[: first.line][-_HEADER_LINES:], lines[first.line + 1 : first.line + 4]
+    return not _has_title(above) and _has_title(below)
+
+
+def _has_title(lines: list[str]) -> bool:
+    return any(_field(line)[0] in TITLE_KEYS for line in lines)
 
 
 def _start(lines: list[str], anchor: _Anchor, floor: int) -> int:

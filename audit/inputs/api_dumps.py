@@ -26,7 +26,10 @@ _NEVER_SHOWN = frozenset(
 
 
 def matches(record: Record) -> bool:
-    return any(_is_item(body) or _history(body) or _reply(body) for body in _bodies(record))
+    return any(
+        body.get("object") == "response" or _is_item(body) or _history(body) or _reply(body)
+        for body in _bodies(record)
+    )
 
 
 def _is_item(record: Record) -> bool:
@@ -63,6 +66,7 @@ def _reply(body: Record) -> list[Any]:
 class _Conversation:
     attempt: Attempt
     history: list[int] = field(default_factory=list)  # the last request, as hashes of its items
+    has_reply: bool = False  # to that request; if not, the same request again is a retry
 
 
 class _File:
@@ -101,6 +105,7 @@ class _File:
         fresh = history[known:] if hashes[:known] == self.current.history else history
         if history:
             self.current.history = hashes
+            self.current.has_reply = as_record(history[-1]).get("role") == "assistant"
         for body in bodies:
             _describe(attempt, body)
         for item in fresh:
@@ -108,6 +113,7 @@ class _File:
         for body in bodies:
             self.by_response[first_text(body, "id")] = self.current
             for item in [body] if _is_item(body) else _reply(body):
+                self.current.has_reply = True
                 add_item(attempt, item, place)
             if not _is_item(body):
                 _add_extras(attempt, body, place, is_known=bool(history) or matches(record))
@@ -173,8 +179,8 @@ def _hashes(history: list[Any]) -> list[int]:
 def _continues(conversation: _Conversation, history: list[Any]) -> bool:
     """Whether a request goes on with a conversation, or starts the same question afresh."""
     known = conversation.history
-    if len(history) > len(known) and _hashes(history[: len(known)]) == known:
-        return True
+    if _hashes(history[: len(known)]) == known:
+        return len(history) > len(known) or not conversation.has_reply
     ids = (value for key, value in fields(history) if key.endswith(("call_id", "tool_use_id")))
     calls = map(conversation.attempt.find_call, ids)
     return any(call and not call.answered for call in calls)

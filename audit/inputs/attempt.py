@@ -89,6 +89,7 @@ class Attempt:
     cutoffs: set[str] = field(default_factory=set)  # as the run itself applied them
     threads: set[str] = field(default_factory=set)
     parent_thread: str = ""  # set in a subagent's own file
+    is_fork: bool = False  # a subagent whose file begins with a copy of its parent's history
     spawned: set[str] = field(default_factory=set)
     steps: list[Step] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
@@ -96,7 +97,7 @@ class Attempt:
     notes: set[str] = field(default_factory=set)
     _count: int = 0
     _latest: dict[str, Call] = field(default_factory=dict, repr=False)
-    _known: dict[Hashable, Call] = field(default_factory=dict, repr=False)
+    _known: dict[tuple[str, str, str], Call] = field(default_factory=dict, repr=False)
     _seen: set[Hashable] = field(default_factory=set, repr=False)
 
     @property
@@ -192,12 +193,8 @@ class Attempt:
     def adopt(self, child: "Attempt") -> None:
         """Join a subagent's file, after this attempt's own steps."""
         name = f"subagent {encodable(child.source.name)}"
-        # A forked subagent's file begins with a copy of its parent's history.
-        copies = {
-            call.number
-            for identity, call in child._known.items()
-            if identity in self._known and self._known[identity].answered and not call.is_blind
-        }
+        inherited = child._known.keys() & self._known.keys() if child.is_fork else set()
+        copies = {child._known[identity].number for identity in inherited if identity[0]}
         for call in child.calls:
             if call.number not in copies:
                 self.calls.append(call)

@@ -55,8 +55,12 @@ def add_event(attempt: Attempt, event: object, place: str, *, finished: bool = T
 def _call(attempt: Attempt, record: Record, tool: str, arguments: object) -> Call:
     call_id = first_text(record, "call_id", "id")
     known = attempt.find_call(call_id)
-    # A resumed thread numbers its items from zero again.
-    if known and ("call_id" in record or attempt.threads or not known.answered):
+    if known and ("call_id" in record or attempt.threads):
+        return known
+    # A resumed thread numbers its items from zero again, so an item's id alone proves nothing.
+    # A search is announced before its query is known.
+    is_open = known and known.tool == tool and not known.answered
+    if known and is_open and (tool == "web_search" or not strings(arguments)):
         return known
     return attempt.call(call_id, tool, arguments)
 

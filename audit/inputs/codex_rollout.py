@@ -51,8 +51,9 @@ def read(path: Path) -> Iterator[Attempt]:
 
 
 def _add_settings(attempt: Attempt, kind: str, payload: Record) -> None:
-    # A forked thread repeats its parent's session_meta after its own.
-    if kind == "session_meta" and not attempt.threads:
+    if kind == "session_meta" and attempt.threads:
+        attempt.is_fork = True  # the parent's record follows the thread's own
+    elif kind == "session_meta":
         attempt.threads.add(first_text(payload, "id") or str(attempt.source))
         parents = (value for key, value in fields(payload) if key == "parent_thread_id")
         attempt.parent_thread = as_text(next(parents, ""))

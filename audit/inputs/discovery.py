@@ -6,17 +6,18 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from audit.inputs import claude_code, evidence, inspect_log, research
-from audit.inputs.formats import FORMATS, INSPECT, Input
+from audit.inputs import claude_code, evidence, inspect_log, inspect_sample, research
+from audit.inputs.formats import FORMATS, Input
 from audit.inputs.records import read_flat
 from audit.inputs.values import Record, as_list, as_record, fields
 from snapshot.corpus import is_corpus
 from snapshot.files import DAMAGED_COMPRESSION, BrokenLine, open_binary, walk
+from snapshot.sources.evidence import BOOKKEEPING_FILES
 
 _RECORDS_LOOKED_AT = 500  # sessions can open with many lines of bookkeeping
-_NOT_A_LOG = "it is not a corpus, a pages file or a log of a known format"
+_NOT_A_LOG = "It is not a corpus, a pages file or a log of a known format."
 _DOCUMENTATION = re.compile(r"(?:readme|licen[cs]e|notice|changelog)(?:\.\w+)?", re.IGNORECASE)
-_HARNESS_FILES = ("budget.lock", "http-attempts.jsonl", research.MANIFEST)
+_HARNESS_FILES = (*BOOKKEEPING_FILES, research.MANIFEST)
 _REPORT_FILES = frozenset(
     {"report.html", "summary.json", "summary.md", "verdicts.jsonl", "attempts.jsonl"}
     | {"attempts.csv", "rerun.txt", "decisions.jsonl", "results.json", "sections.json"}
@@ -32,19 +33,24 @@ _LONGEST_CELL = 300  # a table of cases or forecasts holds no prose
 def discover(paths: Iterable[Path]) -> list[Input]:
     """Every file named or under a folder named, with what it holds. None is left out."""
     named = [Path(path) for path in paths]
-    asked_for = {path.resolve() for path in named}
-    inputs = []
-    for path in walk(named):
-        try:
-            found = _identify(path)
-        except OSError as error:
-            found = Input(path, "unknown", f"it cannot be read ({error.strerror or error})")
-        if found.kind == "aside" and path.resolve() in asked_for:
-            # A shell pattern such as logs/* names these too.
-            found = found if len(named) > 1 else Input(path, "unknown", f"it is {found.reason}")
-        inputs.append(found)
-    folders = {item.path.parent for item in inputs if item.kind == evidence.NAME}
-    return [_as_evidence(item, folders) for item in inputs]
+    # A shell pattern such as logs/* names a README too, but one file alone is meant to be read.
+    inputs = {path.resolve(): _described(path, named == [path]) for path in walk(named)}
+    for session in [item.path for item in inputs.values() if item.kind == claude_code.SESSION]:
+        if (subagents := session.with_suffix("") / "subagents").is_dir():
+            for path in walk([subagents]):
+                inputs.setdefault(path.resolve(), _described(path, is_alone=False))
+    folders = {item.path.parent for item in inputs.values() if item.kind == evidence.NAME}
+    return [_as_evidence(item, folders) for item in inputs.values()]
+
+
+def _described(path: Path, is_alone: bool) -> Input:
+    try:
+        found = _identify(path)
+    except OSError as error:
+        return Input(path, "unknown", f"It cannot be read ({error.strerror or error}).")
+    if is_alone and found.kind == "aside":
+        return Input(path, "unknown", f"It is {found.reason}, not something to audit.")
+    return found
 
 
 def _as_evidence(item: Input, folders: set[Path]) -> Input:
@@ -57,7 +63,7 @@ def _as_evidence(item: Input, folders: set[Path]) -> Input:
 
 def _identify(path: Path) -> Input:
     if not path.is_file():
-        return Input(path, "unknown", "it is not a regular file. Save the log to a file first")
+        return Input(path, "unknown", "It is not a regular file. Save the log to a file first.")
     if is_corpus(path):
         return Input(path, "corpus")
     if reason := _companion(path):
@@ -72,7 +78,7 @@ def _identify(path: Path) -> Input:
     if head.startswith(inspect_log.ZIP_MAGIC):
         return _identify_archive(path)
     if head.startswith((b"WARC/", b"filedesc://", b"<SEC-DOCUMENT>")):
-        return Input(path, "unknown", "it is an archive: put it in a corpus with `snapshot add`")
+        return Input(path, "unknown", "It is an archive: put it in a corpus with `snapshot add`.")
     values = []
     for value in islice(_values(path), _RECORDS_LOOKED_AT):
         if kind := _kind_of(as_record(value)):
@@ -113,10 +119,10 @@ def _companion(path: Path) -> str:
 
 def _identify_archive(path: Path) -> Input:
     if inspect_log.is_archive(path):
-        return Input(path, INSPECT)
+        return Input(path, inspect_sample.NAME)
     if path.suffix.lower() == ".xlsx":
         return Input(path, "aside", "a spreadsheet")
-    return Input(path, "unknown", "it is a ZIP file that is cut short, or is not an Inspect log")
+    return Input(path, "unknown", "It is a ZIP file that is cut short, or is not an Inspect log.")
 
 
 def _identify_other(path: Path, head: bytes, values: list[Any]) -> Input:
@@ -127,9 +133,9 @@ def _identify_other(path: Path, head: bytes, values: list[Any]) -> Input:
     if is_csv or (values and all(map(_is_table_row, values))):
         return Input(path, "aside", "a table of cases, answers or forecasts")
     if not values:
-        return Input(path, "unknown", "it is empty")
+        return Input(path, "unknown", "It is empty.")
     if broken and (head.lstrip().startswith((b"{", b"[")) or not broken[0].text):
-        return Input(path, "unknown", f"it is {broken[0].reason}")
+        return Input(path, "unknown", f"It is {broken[0].reason}.")
     return Input(path, "unknown", _NOT_A_LOG)
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from audit.inputs.attempt import Attempt, Channel, Gap
 from audit.inputs.records import read_flat, unreadable
-from audit.inputs.values import Record, as_list, as_record, first_text
+from audit.inputs.values import Record, as_record, first_text
+from snapshot.sources.evidence import is_evidence
 
 NAME = "streetbench-evidence"
 RECORD_FILE = re.compile(r"[0-9a-f]{32}\.json")
@@ -19,12 +20,6 @@ _RETRIES = "An evidence folder does not tell a case's retries apart, so they cou
 _TODAYS_RANKING = (
     "Its provider chose pages with today's ranking, which later events may have shaped."
 )
-
-
-def matches(record: Record) -> bool:
-    return "documents" in record and any(
-        key in record for key in ("provider", "endpoint", "retrieved_at")
-    )
 
 
 def read(paths: list[Path]) -> Iterator[Attempt]:
@@ -44,7 +39,7 @@ def _read_folder(folder: Path, files: list[Path]) -> Iterator[Attempt]:
         if not values:
             broken.append((path.name, None))
         for place, value in values:
-            if matches(as_record(value)):
+            if is_evidence(value):
                 records.append(value)
             else:
                 broken.append((f"{path.name}, {place}", value))
@@ -69,9 +64,10 @@ def _add_request(attempt: Attempt, record: Record) -> None:
         attempt.notes.add(_TODAYS_RANKING)
     is_search = record.get("endpoint") == "search"
     call = attempt.call("", "asof_search" if is_search else "asof_read")
-    call.answered = record["documents"] is not None
-    for document in as_list(record["documents"]):
-        call.has_text = True
+    call.answered, call.has_text = True, bool(record["documents"])
+    for document in record["documents"]:
+        if isinstance(document, dict) and record.get("capture_timestamp"):
+            document = {"captured_at": record["capture_timestamp"], **document}
         shown = SNIPPET_CHARS if is_search else READ_CHARS
         attempt.add(Channel.TOOL, call.tool, document, call, shown)
         if not _is_intact(as_record(document)):

@@ -16,12 +16,13 @@ from audit.inputs import (
     evidence,
     exa,
     inspect_log,
+    inspect_sample,
     research,
     serve_log,
 )
 from audit.inputs.attempt import Attempt, Gap
-from audit.inputs.inspect_sample import NAME as INSPECT
 from audit.inputs.values import Record, encodable
+from snapshot.sources.evidence import is_evidence
 
 
 class Format(NamedTuple):
@@ -32,12 +33,12 @@ class Format(NamedTuple):
 # In the order of recognition: the loosest shapes come last.
 FORMATS = {
     serve_log.NAME: Format(serve_log.matches, serve_log.read),
-    evidence.NAME: Format(evidence.matches, lambda path: evidence.read([path])),
+    evidence.NAME: Format(is_evidence, lambda path: evidence.read([path])),
     codex_rollout.NAME: Format(codex_rollout.matches, codex_rollout.read),
     codex_exec.NAME: Format(codex_exec.matches, codex_exec.read),
     claude_code.SESSION: Format(claude_code.matches_session, claude_code.read_session),
     claude_code.STREAM: Format(claude_code.matches_stream, claude_code.read_stream),
-    INSPECT: Format(inspect_log.matches, inspect_log.read),
+    inspect_sample.NAME: Format(inspect_log.matches, inspect_log.read),
     api_dumps.NAME: Format(api_dumps.matches, api_dumps.read),
     exa.NAME: Format(exa.matches, exa.read),
     research.NAME: Format(lambda _: False, research.read),
@@ -90,7 +91,7 @@ def _read_all(logs: list[Input]) -> Iterator[Attempt]:
     for log in logs:
         if log.kind in _WITH_SUBAGENT_FILES:
             threads += _read(log)
-        elif log.kind == INSPECT:
+        elif log.kind == inspect_sample.NAME:
             yield from _read(log)
         elif log.kind != evidence.NAME:
             yield from _unparted(_read(log))

@@ -10,6 +10,7 @@ from snapshot.errors import InputError
 from snapshot.serve.log import FORMAT, VERSION
 
 NAME = "serve-log"
+_NO_CASE = "as-of"  # logged by a server that was started with --as-of
 _MODE_NOTES = {
     "live": "Served by `audit serve`: the provider chose pages with today's ranking, so the run "
     "is outside the promise that later pages have no influence.",
@@ -44,7 +45,9 @@ def read(path: Path) -> Iterator[Attempt]:
 
 
 def _add_call(attempt: Attempt, record: Record) -> None:
-    attempt.describe(record)
+    attempt.describe(record | {"case_id": ""} if record.get("case_id") == _NO_CASE else record)
+    if record.get("warning"):
+        attempt.notes.add("The provider failed on some calls, which the corpus alone answered.")
     attempt.notes.add(_ONLY_OURS)
     if note := _MODE_NOTES.get(first_text(record, "mode")):
         attempt.notes.add(note)

@@ -13,6 +13,16 @@ _BOOKKEEPING_KEY = re.compile(
 )
 
 
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
+    """Cutting the middle out of a result can fuse two hits, and a dict would drop the first."""
+    if len(record := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return record
+
+
+DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_without_repeats)
+
+
 def as_record(value: object) -> Record:
     return value if isinstance(value, dict) else {}
 
@@ -37,7 +47,7 @@ def decoded(value: Any) -> Any:
     """The object or list that a string holds as JSON, or else the value unchanged."""
     if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
         try:
-            return json.loads(value, strict=False)
+            return DECODER.decode(value)
         except (ValueError, RecursionError):
             return value
     return value
