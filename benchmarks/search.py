@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -32,7 +33,7 @@ from snapshot.store.records import TITLE_WEIGHT
 OPEN_VIEWS = 200
 
 
-def tantivy_search(folder: Path, count: int, size: int) -> Callable[[str], object]:
+def tantivy_search(folder: Path, count: int, size: int) -> Callable[..., object]:
     fields = tantivy.SchemaBuilder()
     fields.add_text_field("title", tokenizer_name="en_stem")
     fields.add_text_field("text", tokenizer_name="en_stem")
@@ -57,9 +58,10 @@ def tantivy_search(folder: Path, count: int, size: int) -> Callable[[str], objec
     early = query.range_query(schema, "known_by", tantivy.FieldType.Integer, 0, cutoff)
     withheld = query.term_set_query(schema, "number", list(range(0, count + 1, WITHHELD_EVERY)))
 
-    def search(text: str) -> object:
+    def search(text: str, withhold: bool = True) -> object:
         words = index.parse_query(text, ["title", "text"], {"title": float(TITLE_WEIGHT)})
-        clauses = [(occur.Must, words), (occur.Must, early), (occur.MustNot, withheld)]
+        clauses = [(occur.Must, words), (occur.Must, early)]
+        clauses += [(occur.MustNot, withheld)] if withhold else []
         return searcher.search(query.boolean_query(clauses), 10, count=False).hits
 
     return search
@@ -116,7 +118,7 @@ def main(pages: int, page_size: int, query_count: int, keep: Path | None) -> Non
     with tempfile.TemporaryDirectory() as scratch:
         folder = keep or Path(scratch)
         # Fresh processes, so that the peak is that of serving and not of building.
-        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        with ProcessPoolExecutor(1, get_context("forkserver"), max_tasks_per_child=1) as pool:
             building = pool.submit(corpus_file, folder, pages, page_size)
             peers = tantivy_search(folder, pages, page_size), fts5_search(folder, pages, page_size)
             path = building.result()
@@ -128,11 +130,12 @@ def main(pages: int, page_size: int, query_count: int, keep: Path | None) -> Non
             )
             whole = warm_median_ms(view.search, asked)
         by_tantivy, by_fts5 = (warm_median_ms(search, asked) for search in peers)
+        by_date_alone = warm_median_ms(partial(peers[0], withhold=False), asked)
     work = f"{pages:,} pages of {page_size:,} characters"
     print_row(
         f"Ranking, {work}",
         f"{ranking:.1f} ms",
-        f"tantivy {by_tantivy:.1f} ms",
+        f"tantivy {by_tantivy:.1f} ms ({by_date_alone:.1f} ms with the date filter alone)",
         "no slower",
         ranking <= by_tantivy,
     )

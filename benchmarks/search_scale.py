@@ -21,11 +21,11 @@ class Measured(NamedTuple):
 
 
 def measure(path: Path, count: int, asked: list[str]) -> Measured:
-    start = time.perf_counter()
+    start = time.process_time()
     with Corpus.open(path) as corpus:
         view = half_view(corpus, count)
         assert view.search(asked[0])
-        first_reply = time.perf_counter() - start
+        first_reply = time.process_time() - start
         return Measured(first_reply, median_ms(view.search, asked), peak_mb())
 
 
@@ -39,7 +39,7 @@ def main(pages: int, page_size: int, keep: Path | None) -> None:
     # Fresh processes, so that the peak is that of searching and not of building.
     with (
         tempfile.TemporaryDirectory() as scratch,
-        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
+        ProcessPoolExecutor(1, get_context("forkserver"), max_tasks_per_child=1) as pool,
     ):
         for count in (pages // 10, pages):
             path = pool.submit(corpus_file, keep or Path(scratch), count, page_size).result()

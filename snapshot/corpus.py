@@ -42,7 +42,8 @@ class Corpus:
                 "Run `audit clean` again."
             )
         rows = database.rows("SELECT case_id, fields FROM cases ORDER BY case_id")
-        self.cases = {case_id: Case.from_json(json.loads(fields)) for case_id, fields in rows}
+        with database.decoding("a case"):
+            self.cases = {case_id: Case.from_json(json.loads(fields)) for case_id, fields in rows}
 
     @classmethod
     def open(cls, path: str | PathLike[str]) -> Self:

@@ -31,7 +31,7 @@ def variant_key(url: str) -> str:
     if parts.scheme not in ("", "http", "https") or not parts.hostname:
         return url
     labels = _ascii_host(parts.hostname).rstrip(".").removeprefix("www.").split(".")
-    pairs = parse_qsl(parts.query, keep_blank_values=True, encoding="latin-1")
+    pairs = parse_qsl(parts.query, keep_blank_values=True, errors="backslashreplace")
     query = urlencode(sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0])))
     path = unquote(parts.path, errors="backslashreplace").rstrip("/")
     # In a single-page site the fragment is the address.

@@ -18,23 +18,27 @@ def command(corpus: Path, cases_path: Path | None, as_json: bool) -> None:
     Example:
       snapshot info corpus.db --cases cases.jsonl
     """
+    from snapshot.cases import load_cases
     from snapshot.corpus import Corpus
+    from snapshot.fetch.coverage import coverage, print_coverage
     from snapshot.store.summary import summarise
 
     with Corpus.open(corpus) as opened:
         summary = summarise(opened)
-        if cases_path is not None:
-            from snapshot.cases import load_cases
-            from snapshot.fetch.coverage import coverage
-
-            summary["coverage"] = [
-                row.to_json() for row in coverage(opened, load_cases(cases_path))
-            ]
+        covered = coverage(opened, load_cases(cases_path)) if cases_path else None
     if as_json:
-        print_json(summary)
+        extra = {} if covered is None else {"coverage": [case.to_json() for case in covered]}
+        print_json(summary | extra)
         return
     _print_totals(corpus, summary)
-    _print_tables(summary)
+    _print_counts(summary)
+    if covered is not None:
+        say()
+        print_coverage(covered)
+    elif summary["cases"]:
+        say()
+        rows = [(case["case_id"], case["cutoff_iso"], case["pages"]) for case in summary["cases"]]
+        print_table(["case", "cutoff", "pages"], rows)
 
 
 def _print_totals(corpus: Path, summary: dict[str, Any]) -> None:
@@ -56,29 +60,13 @@ def _print_totals(corpus: Path, summary: dict[str, Any]) -> None:
         say(f"Seal: {summary['seal']}")
 
 
-def _print_tables(summary: dict[str, Any]) -> None:
-    tables: list[tuple[list[str], list[list[object]]]] = [
-        ([heading, unit], [[name, f"{number:,}"] for name, number in summary[key].items()])
-        for heading, unit, key in [
-            ("Source", "Captures", "by_source"),
-            ("Basis", "Captures", "by_basis"),
-            ("Month (UTC)", "Captures", "by_month"),
-            ("Skipped because", "Records", "skipped"),
-        ]
-    ]
-    if covered := summary.get("coverage"):
-        headings = [name.replace("_", " ").capitalize() for name in covered[0]]
-        tables.append((headings, [list(map(_cell, row.values())) for row in covered]))
-    else:
-        rows = [[case["case_id"], case["cutoff_iso"], case["pages"]] for case in summary["cases"]]
-        tables.append((["Case", "Cutoff", "Pages"], rows))
-    for columns, rows in tables:
-        if rows:
+def _print_counts(summary: dict[str, Any]) -> None:
+    for key, *columns in [
+        ("by_source", "source", "captures"),
+        ("by_basis", "basis", "captures"),
+        ("by_month", "month (UTC)", "captures"),
+        ("skipped", "skipped because", "records"),
+    ]:
+        if summary[key]:
             say()
-            print_table(columns, rows)
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, list):
-        return "; ".join(map(str, value))
-    return "-" if value is None else value
+            print_table(columns, [(name, f"{count:,}") for name, count in summary[key].items()])

@@ -8,8 +8,19 @@ from snapshot.commands.viewing import corpus_argument, open_view, option_time, v
 from snapshot.console import json_option, print_json, say
 
 
-# Unknown options are let through so that a query may start with a minus sign.
-@click.command("search", context_settings={"ignore_unknown_options": True})
+class _TakesAnyQuery(click.Command):
+    """Lets a query start with a minus sign, even one such as "-shares" that holds an h."""
+
+    ignore_unknown_options = True
+
+    def get_help_option_names(self, ctx: click.Context) -> list[str]:
+        return ["--help"]
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, ["--help" if arg == "-h" else arg for arg in args])
+
+
+@click.command("search", cls=_TakesAnyQuery)
 @corpus_argument
 @click.argument("query")
 @view_options

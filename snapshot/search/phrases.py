@@ -1,29 +1,48 @@
-"""Whether a text holds the quoted phrases of a query."""
+"""Which texts hold the quoted phrases of a query."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
 
 from snapshot.search.terms import TERM_BYTES, as_terms, sequence_code, terms
 from snapshot.store.database import Database
 from snapshot.store.records import unpack
 
+_BATCH = 200
+_MOST_CODES = 8  # more would not narrow the candidates further
 
-class PhraseFilter:
-    """Checks a text's short sequence code first, so that few texts need tokenising again."""
 
-    def __init__(self, database: Database, phrases: Sequence[bytes]) -> None:
-        self._database = database
-        # The postings have already settled phrases of one word.
-        self._phrases = [phrase for phrase in phrases if len(phrase) > TERM_BYTES]
-        self._codes = [sequence_code(as_terms(phrase)) for phrase in self._phrases]
+def with_phrases(
+    database: Database,
+    phrases: Sequence[bytes],
+    positions: Iterator[int],
+    text_ids: NDArray[np.intp],
+) -> Iterator[int]:
+    """The positions, in their order, whose text holds every phrase in its title or its article.
 
-    def passes(self, text_id: int) -> bool:
-        if not self._phrases:
-            return True
-        sequence = self._database.value("SELECT sequence FROM texts WHERE id = ?", (text_id,))
-        if not all(code in sequence for code in self._codes):
-            return False
-        sql = "SELECT title, body FROM texts WHERE id = ?"
-        ((title, body),) = self._database.rows(sql, (text_id,))
-        with self._database.explained():
-            in_title, in_text = terms(title).tobytes(), terms(unpack(body)).tobytes()
-        return all(phrase in in_text or phrase in in_title for phrase in self._phrases)
+    SQLite first looks through each text's short sequence code, so few texts are tokenised again.
+    """
+    # The postings have already settled phrases of one word.
+    phrases = [phrase for phrase in phrases if len(phrase) > TERM_BYTES]
+    if not phrases:
+        yield from positions
+        return
+    codes = [sequence_code(as_terms(phrase)) for phrase in phrases[:_MOST_CODES]]
+    holds_all = cache(partial(_holds_all, database, phrases))
+    while batch := list(islice(positions, _BATCH)):
+        candidates = text_ids[batch].tolist()
+        sql = f"SELECT id FROM texts WHERE id IN ({','.join('?' * len(candidates))})"
+        rows = database.rows(sql + " AND instr(sequence, ?)" * len(codes), candidates + codes)
+        likely = {text_id for (text_id,) in rows}
+        for position, text_id in zip(batch, candidates, strict=True):
+            if text_id in likely and holds_all(text_id):
+                yield position
+
+
+def _holds_all(database: Database, phrases: Sequence[bytes], text_id: int) -> bool:
+    ((title, body),) = database.rows("SELECT title, body FROM texts WHERE id = ?", (text_id,))
+    in_title, in_text = terms(title).tobytes(), terms(unpack(body)).tobytes()
+    return all(phrase in in_text or phrase in in_title for phrase in phrases)

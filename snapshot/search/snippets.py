@@ -50,19 +50,38 @@ def _best_window(
 ) -> tuple[int, int] | None:
     """The places, counted in terms, of the window's first and last match."""
     sequence = as_terms(packed)
-    found = [(np.flatnonzero(sequence == term), weight) for term, weight in weights.items()]
-    found = [(places, weight) for places, weight in found if len(places)]
-    if not found:
+    wanted = np.array(sorted(weights), np.uint64)
+    if not len(wanted):
         return None
-    starts = np.sort(np.concatenate([places for places, _ in found]))
-    outweighing = sum(weight for _, weight in found) + 1
-    found += [(_phrase_starts(sequence, phrase, width), outweighing) for phrase in phrases]
-    totals = np.zeros(len(starts))
-    for places, weight in found:
-        following = np.append(places, len(sequence) + width)[np.searchsorted(places, starts)]
-        totals += weight * (following < starts + width)
-    first = int(starts[totals.argmax()])
-    return first, int(starts[np.searchsorted(starts, first + width) - 1])
+    kinds = wanted[:-1].searchsorted(sequence)
+    (places,) = (wanted[kinds] == sequence).nonzero()
+    if not len(places):
+        return None
+    # Whole numbers, so that sums are exact and equal windows tie.
+    points = np.array([round(weights[term] * 1000) + 1 for term in wanted.tolist()])
+    totals = _window_points(places, kinds[places], points, width)
+    for phrase in phrases:
+        starts = np.append(_phrase_starts(sequence, phrase, width), len(sequence) + width)
+        ends = starts[starts.searchsorted(places)] + min(len(phrase) // TERM_BYTES, width)
+        totals += points.sum() * (ends <= places + width)
+    first = int(places[totals.argmax()])
+    return first, int(places[places.searchsorted(first + width) - 1])
+
+
+def _window_points(
+    places: NDArray[np.intp], kinds: NDArray[np.intp], points: NDArray[np.intp], width: int
+) -> NDArray[np.float64]:
+    """For a window starting at each match, the points of the distinct terms inside it."""
+    # A match counts for the windows that reach it and start after the last match of its kind.
+    first_window = places.searchsorted(places - width, side="right")
+    by_kind = kinds.argsort(kind="stable")
+    repeats = kinds[by_kind[1:]] == kinds[by_kind[:-1]]
+    later, earlier = by_kind[1:][repeats], by_kind[:-1][repeats]
+    first_window[later] = np.maximum(first_window[later], earlier + 1)
+    gained = points[kinds]
+    steps = np.bincount(first_window, gained, len(places)).astype(np.float64)
+    steps[1:] -= gained[:-1]
+    return steps.cumsum()
 
 
 def _phrase_starts(sequence: Terms, phrase: bytes, width: int) -> NDArray[np.intp]:

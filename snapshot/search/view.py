@@ -1,5 +1,6 @@
 """A corpus as one case sees it. Every front end searches and reads through this."""
 
+import operator
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
@@ -11,7 +12,7 @@ import numpy as np
 from snapshot.cases import Case
 from snapshot.errors import InputError, NotAvailable
 from snapshot.search.paging import default_length
-from snapshot.search.phrases import PhraseFilter
+from snapshot.search.phrases import with_phrases
 from snapshot.search.query import Query, parse_query
 from snapshot.search.ranking import Ranker, best_first
 from snapshot.search.results import Hit, ReadResult, SearchResult
@@ -79,7 +80,7 @@ class View:
         Filters remove hits and leave scores alone. The date filters are inclusive and go by the
         page's own claimed date, or by its capture time where it claims none.
         """
-        if limit < 1:
+        if operator.index(limit) < 1:
             raise InputError("The limit must be at least 1.")
         parsed = parse_query(query)
         wanted = self._visible
@@ -94,7 +95,8 @@ class View:
         if published_before is not None:
             before = to_micros(require_zone(published_before, "published_before"))
             wanted = wanted & (self._catalog.published_spans[0] <= before)
-        ranked, weights = self._rank(parsed, wanted, limit)
+        with self._catalog.database.decoding("the index"):
+            ranked, weights = self._rank(parsed, wanted, limit)
         hits = [self._hit(position, score, parsed, weights) for position, score in ranked]
         return SearchResult(self.cutoff_iso, hits)
 
@@ -119,15 +121,12 @@ class View:
         self, query: Query, wanted: Mask, limit: int
     ) -> tuple[list[tuple[int, float]], dict[int, float]]:
         text_ids = self._catalog.text_ids
-        try:
-            text_scores, weights = self._ranker.score(query)
-        except (ValueError, IndexError, TypeError) as error:
-            raise self._catalog.database.damaged("its index cannot be read") from error
+        text_scores, weights = self._ranker.score(query)
         scores = text_scores.take(text_ids)
         scores *= wanted
         limit = min(limit, len(scores) + 1)
-        phrases = PhraseFilter(self._catalog.database, query.phrases)
-        passing = (at for at in best_first(scores, limit) if phrases.passes(int(text_ids[at])))
+        in_order = best_first(scores, limit)
+        passing = with_phrases(self._catalog.database, query.phrases, in_order, text_ids)
         return [(at, float(scores[at])) for at in islice(passing, limit)], weights
 
     def _hit(self, position: int, score: float, query: Query, weights: dict[int, float]) -> Hit:
@@ -161,8 +160,9 @@ class View:
         sql = """SELECT url, title, published_at, body
             FROM captures JOIN texts ON texts.id = text_id WHERE captures.id = ?"""
         database = self._catalog.database
-        ((url, title, published_at, body),) = database.rows(sql, [int(self._catalog.ids[position])])
-        with database.explained():
+        rows = database.rows(sql, [int(self._catalog.ids[position])])
+        with database.decoding("a text"):
+            ((url, title, published_at, body),) = rows
             return ReadResult(url, title[:_TITLE_CHARS], url, published_at, unpack(body), None)
 
 

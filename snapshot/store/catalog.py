@@ -30,9 +30,11 @@ class Catalog:
 
     def __init__(self, database: Database) -> None:
         self.database = database
-        with database.reading() as connection:
+        with database.reading() as connection, database.decoding("the index"):
             self.last_id = last_capture_id(database)
             self.text_lengths = read_lengths(connection)
+            if len(self.text_lengths) != text_count(database):
+                raise database.damaged("the index and the texts differ")
             rows = connection.execute(
                 """SELECT id, known_by, text_id, url FROM captures INDEXED BY captures_by_url
                 WHERE known_by IS NOT NULL ORDER BY url, known_by, key"""
@@ -46,7 +48,7 @@ class Catalog:
         self.text_ids: NDArray[np.intp] = table["text_id"].astype(np.intp)
         self._url_numbers = table["starts_url"].cumsum(dtype=np.int32)
         if len(table) and self.text_ids.max() >= len(self.text_lengths):
-            raise database.damaged("the index lacks some texts")
+            raise database.damaged("a capture has lost its text")
 
     def having_ids(self, capture_ids: Collection[int]) -> Mask:
         wanted = np.fromiter(capture_ids, np.int64, len(capture_ids))
@@ -94,6 +96,10 @@ class Catalog:
 
 def last_capture_id(database: Database) -> int:
     return int(database.value("SELECT coalesce(max(id), 0) FROM captures"))
+
+
+def text_count(database: Database) -> int:
+    return int(database.value("SELECT coalesce(max(id) + 1, 0) FROM texts"))
 
 
 @lru_cache(maxsize=4096)

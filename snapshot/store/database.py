@@ -4,13 +4,15 @@ The file uses SQLite's rollback journal, not WAL, so that it is one file at rest
 read-only media and network shares. Readers wait only while a writer is committing.
 """
 
+import logging
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from zstandard import ZstdError
 
@@ -19,7 +21,9 @@ from snapshot.store import schema
 
 LOCK_WAIT_SECONDS = 300.0
 _LOCK_POLL_SECONDS = 0.25  # Ctrl-C is not noticed while SQLite waits
+_POLLS_BEFORE_NOTICE = 20
 
+UNDECODABLE = (ZstdError, ValueError, TypeError, LookupError, AttributeError)
 _ADVICE = {
     sqlite3.SQLITE_BUSY: "Another process has the corpus locked. Run this again when it is done.",
     sqlite3.SQLITE_FULL: "The disk is full. Free some space and run the same command again.",
@@ -42,20 +46,24 @@ class Database:
     def __init__(self, path: Path, *, create: bool = False, name: Path | None = None) -> None:
         self.path = name or path
         self._lock = threading.RLock()
-        with self.explained():
+        with self._explained():
             # Readers ask for write access too, which SQLite drops where there is none: they need
             # it to roll back the journal of a writer that was killed.
             self.connection = _connect(path, "mode=rwc" if create else "mode=rw")
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """Run one statement to its end, waiting for other processes' locks."""
-        with self._lock, self.explained():
-            for _ in range(int(LOCK_WAIT_SECONDS / _LOCK_POLL_SECONDS)):
+        with self._lock, self._explained():
+            for attempt in range(int(LOCK_WAIT_SECONDS / _LOCK_POLL_SECONDS)):
                 try:
                     return self.connection.execute(sql, parameters).fetchall()
                 except sqlite3.OperationalError as error:
                     if _code(error) != sqlite3.SQLITE_BUSY:
                         raise
+                if attempt == _POLLS_BEFORE_NOTICE:
+                    logging.getLogger(__name__).warning(
+                        "Waiting for another process to let go of %s", self.path
+                    )
             return self.connection.execute(sql, parameters).fetchall()
 
     def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
@@ -66,7 +74,7 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """Several reads of one state of the file. Writers cannot commit meanwhile."""
-        with self._lock, self.explained():
+        with self._lock, self._explained():
             if self.connection.in_transaction:
                 yield self.connection
                 return
@@ -80,7 +88,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """Join the open write transaction, or start one. The caller commits."""
-        with self._lock, self.explained():
+        with self._lock, self._explained():
             if not self.connection.in_transaction:
                 self.rows("BEGIN IMMEDIATE")
             yield self.connection
@@ -98,6 +106,14 @@ class Database:
                 schema.migrate(connection)
             self.rows("COMMIT")
 
+    @contextmanager
+    def decoding(self, what: str) -> Iterator[None]:
+        """Report stored values of the wrong form as damage to the file."""
+        try:
+            yield
+        except UNDECODABLE as error:
+            raise self.damaged(f"{what} cannot be read") from error
+
     def damaged(self, cause: object) -> DamagedCorpus:
         message = f"The corpus is damaged ({cause}). Restore it from a copy, or build it again."
         return DamagedCorpus(message, self.path)
@@ -107,12 +123,10 @@ class Database:
             self.connection.close()
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
-        """Turn failures of SQLite and of decompression into messages for the user."""
+    def _explained(self) -> Iterator[None]:
+        """Turn SQLite's failures into messages for the user."""
         try:
             yield
-        except ZstdError as error:
-            raise self.damaged("a text cannot be decompressed") from error
         except sqlite3.Error as error:
             if _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise self.damaged(error) from error
@@ -141,22 +155,34 @@ def open_corpus(path: Path) -> Database:
 
 def open_for_writing(path: Path) -> Database:
     """Open a corpus, making it if the file is missing or empty."""
-    if not is_corpus(path) and _is_blank(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(Database(path, create=True)) as database:
-            with database.writing() as connection:
-                # Another writer may have got here first.
-                if not database.rows("SELECT 1 FROM sqlite_master"):
-                    schema.migrate(connection)
-                    schema.stamp(connection)
-            database.rows("COMMIT")
-    elif Path(f"{path}-journal").exists() and is_corpus(path):
-        # Rolling back an interrupted creation leaves the file empty again.
-        with closing(Database(path)) as database:
-            database.rows("PRAGMA schema_version")
-        if _is_blank(path):
-            return open_for_writing(path)
+    if not path.exists():
+        _create_whole(path)
+    if not path.exists() or is_empty_file(path):
+        _create_tables(path, path)
     return open_corpus(path)
+
+
+def _create_whole(path: Path) -> None:
+    """Make the file appear complete, so that a kill never leaves one that does not open."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid4().hex}.partial")
+    try:
+        _create_tables(draft, path)
+        # A link, unlike a rename, fails if another writer was first. It also fails on file systems
+        # without links, where the caller creates the file in place.
+        with suppress(OSError):
+            path.hardlink_to(draft)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _create_tables(path: Path, name: Path) -> None:
+    with closing(Database(path, create=True, name=name)) as database:
+        with database.writing() as connection:
+            if not database.rows("SELECT 1 FROM sqlite_master"):  # another writer may be first
+                schema.migrate(connection)
+                schema.stamp(connection)
+        database.rows("COMMIT")
 
 
 def is_corpus(path: str | PathLike[str]) -> bool:
@@ -164,8 +190,8 @@ def is_corpus(path: str | PathLike[str]) -> bool:
     return _header(Path(path))[0] == schema.APPLICATION_ID
 
 
-def _is_blank(path: Path) -> bool:
-    return not path.exists() or (path.is_file() and path.stat().st_size == 0)
+def is_empty_file(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size == 0
 
 
 def _header(path: Path) -> tuple[int, int]:

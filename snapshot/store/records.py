@@ -114,10 +114,8 @@ def load_captures(database: Database, ids: Iterable[int]) -> Iterator[tuple[int,
         for capture_id in batch:
             if capture_id not in rows:
                 raise InputError(f"The corpus has no capture {capture_id}.", database.path)
-            try:
+            with database.decoding(f"capture {capture_id}"):
                 capture = _to_capture(rows[capture_id])
-            except (zstandard.ZstdError, ValueError, TypeError) as error:
-                raise database.damaged(f"capture {capture_id} cannot be decoded") from error
             yield capture_id, capture
 
 

@@ -15,7 +15,7 @@ from snapshot.corpus import Corpus
 from snapshot.errors import InputError
 from snapshot.files import atomic_path
 from snapshot.store import schema
-from snapshot.store.database import Database, is_corpus, open_corpus
+from snapshot.store.database import Database, is_corpus, is_empty_file, open_corpus
 from snapshot.store.digests import fingerprint, seal_digest
 from snapshot.store.records import prepare
 from snapshot.store.tables import Batch
@@ -59,7 +59,7 @@ def write_sealed(
 
 def check_destination(corpus: Corpus, out: Path) -> None:
     """Refuse to replace anything but an earlier sealed corpus."""
-    if not out.exists() or (out.is_file() and out.stat().st_size == 0):
+    if not out.exists() or is_empty_file(out):
         return
     if out.samefile(corpus.path):
         raise InputError("The sealed corpus would replace its source. Choose another name.", out)

@@ -23,11 +23,10 @@ def summarise(corpus: Corpus) -> dict[str, Any]:
         for case in corpus.cases.values()
     ]
     with database.reading():
-        ((captures, timed, first, last, ranked),) = database.rows(
-            """SELECT count(*), count(known_by), min(known_by), max(known_by),
-            count(known_by) FILTER (WHERE json_extract(provenance, '$.ranking') = 'today')
-            FROM captures"""
+        ((captures, timed, first, last),) = database.rows(
+            "SELECT count(*), count(known_by), min(known_by), max(known_by) FROM captures"
         )
+        ranked = len(ranked_today_ids(corpus))
         return {
             "format_version": database.value("PRAGMA user_version"),
             "captures": captures,

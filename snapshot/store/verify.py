@@ -11,12 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from zstandard import ZstdError
 
 from snapshot.cases import Case
 from snapshot.errors import SnapshotError
-from snapshot.store.catalog import last_capture_id
-from snapshot.store.database import DamagedCorpus, Database, open_corpus
+from snapshot.store.catalog import last_capture_id, text_count
+from snapshot.store.database import UNDECODABLE, DamagedCorpus, Database, open_corpus
 from snapshot.store.digests import fingerprint, seal_holds
 from snapshot.store.postings import SegmentBuilder, read_lengths
 from snapshot.store.records import capture_key, prepare_text, to_micros, unpack
@@ -24,7 +23,6 @@ from snapshot.urls import variant_key
 
 MAX_PROBLEMS = 20  # listed for each check
 _BATCH = 1000
-_UNREADABLE = (ZstdError, ValueError, TypeError, AttributeError, KeyError, IndexError)
 
 Advance = Callable[[float], None]
 
@@ -76,7 +74,7 @@ def _run(name: str, check: Iterator[str]) -> list[str]:
     problems: list[str] = []
     try:
         problems.extend(islice(check, MAX_PROBLEMS))
-    except (SnapshotError, *_UNREADABLE) as error:
+    except (SnapshotError, *UNDECODABLE) as error:
         problems.append(f"The {name} could not be checked to the end: {error}")
     return problems
 
@@ -95,17 +93,17 @@ def _check_file(database: Database) -> Iterator[str]:
 
 
 def _check_segments(database: Database, advance: Advance) -> Iterator[str]:
-    text_count = database.value("SELECT coalesce(max(id) + 1, 0) FROM texts")
+    total = text_count(database)
     sql = "SELECT first_text, size FROM segments WHERE first_text <= ? ORDER BY first_text DESC"
     checked = 0
-    while checked < text_count:
+    while checked < total:
         # One segment to a transaction, so that a writer waits little and may merge in between.
         with database.reading():
             first, size = next(iter(database.rows(sql, (checked,))), (0, 0))
             if first + size <= checked:
                 yield f"The index lacks the texts from {checked} on."
                 return
-            problems = list(_check_segment(database, first, size, lambda: advance(1 / text_count)))
+            problems = list(_check_segment(database, first, size, lambda: advance(1 / total)))
         yield from problems
         checked = first + size
 
@@ -119,7 +117,7 @@ def _check_segment(
     for text_id, digest, title, sequence, body in connection.execute(sql, (first, first + size)):
         try:
             text = prepare_text(title, unpack(body))
-        except _UNREADABLE:
+        except UNDECODABLE:
             text = prepare_text("", "")
         if (text.digest, text.sequence) != (digest, sequence):
             url = database.value("SELECT min(url) FROM captures WHERE text_id = ?", (text_id,))
