@@ -1,8 +1,8 @@
 """One count for every set-up, over the cases that all of them cover."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from audit.benchmark.compare.setups import Page, SetUp
@@ -68,12 +68,14 @@ class Comparison:
     case_ids: list[str]
     left_out: list[str]
     notes: list[str]
+    failures: dict[str, str] = field(default_factory=dict)  # the cases that Exa failed on
 
     def to_json(self) -> dict[str, Any]:
         return {
             "setups": [setup.to_json() for setup in self.setups],
             "cases": self.case_ids,
             "left_out": self.left_out,
+            "failures": self.failures,
             "notes": self.notes,
         }
 
@@ -82,9 +84,8 @@ def count_setups(
     setups: Sequence[SetUp], case_ids: Collection[str], notes: Iterable[str] = ()
 ) -> Comparison:
     """A case that one set-up has nothing for is left out of all, never counted as clean."""
-    by_name = {setup.name: setup for setup in setups}
-    if len(by_name) < len(setups):
-        raise InputError(f"Two set-ups share a name. Rename one: {some(by_name, len(by_name))}.")
+    if repeated := [name for name, n in Counter(one.name for one in setups).items() if n > 1]:
+        raise InputError(f"Two set-ups are named '{repeated[0]}'. Rename your run.")
     shared = set(case_ids).intersection(*(setup.case_ids for setup in setups))
     if not shared:
         covered = "; ".join(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from audit.engine.pages import NO_URL
 from audit.engine.withholding import is_withheld
 from audit.findings import Verdict, verdict_of, worst
 from audit.results import AttemptResult, PageResult, Results
@@ -86,7 +87,7 @@ def page_of(row: PageResult, labels: Labels) -> Page:
     leaks = labels.get((row.page_id, row.case_id))
     return Page(
         row.case_id,
-        row.url or row.page_id,
+        row.page_id if row.url in ("", NO_URL) else row.url,
         row.verdict if leaks is None else Verdict.LEAK if leaks else Verdict.CLEAN,
         row.published_at,
         withheld=is_withheld(row.findings, row.basis),
