@@ -31,13 +31,22 @@ class Cleaned:
 
 
 def page_lists(
-    corpus: Corpus, cases: Mapping[str, Case], auditor: Auditor, strict: bool = False
+    corpus: Corpus,
+    cases: Mapping[str, Case],
+    auditor: Auditor,
+    strict: bool = False,
+    among: Collection[int] | None = None,
 ) -> dict[str, Cleaned]:
-    """Check every version known by each cutoff: withholding the newest uncovers the one before."""
+    """Check every version known by each cutoff: withholding the newest uncovers the one before.
+
+    ``among`` limits the choice to those capture ids.
+    """
     entries = corpus.entries()
     known_by = [to_micros(entry.known_by) if entry.known_by else _NEVER for entry in entries]
     cutoffs = np.array([to_micros(case.cutoff) for case in cases.values()])
     admitted = np.array([_NEVER, *known_by]) <= cutoffs[:, None]
+    if among is not None:
+        admitted &= np.isin(np.arange(len(entries) + 1), list(among))
     kept = dict(zip(cases, admitted.copy(), strict=True))
     by_page_id = {page_id_of(entry): entry for entry in entries}
     cleaned = {case_id: Cleaned() for case_id in cases}
