@@ -13,6 +13,7 @@ from snapshot.cases import Case
 
 BASE_URL = "https://api.openai.com/v1"
 
+_MOST_REPLY_TOKENS = 2000  # room to think; a small model may otherwise repeat itself for ever
 _SHORTEST_QUOTE = 8
 _LONGEST_TOKEN = 12  # characters; fewer tokens than this allows means that the server cut the page
 _SHORTEST_CUT_PAGE = 6000  # no server's window is smaller
@@ -40,6 +41,7 @@ class ChatModel:
             'copied exactly, or "" if none does. "leak": true or false.'
         )
         body = {
+            "max_completion_tokens": _MOST_REPLY_TOKENS,
             **self._extra,
             "model": self._model,
             "messages": [{"role": "system", "content": task}, {"role": "user", "content": passage}],

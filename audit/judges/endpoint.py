@@ -47,8 +47,8 @@ class Spending:
 
 
 class Endpoint:
-    def __init__(self, name: str, access: Access, key: str, spending: Spending) -> None:
-        service = _JudgeService(name, "The judge", (), {"": _REQUESTS_A_SECOND}, paid=True)
+    def __init__(self, model: str, access: Access, key: str, spending: Spending) -> None:
+        service = _JudgeService("replies", model, (), {"": _REQUESTS_A_SECOND}, paid=True)
         self.client = Client(service, access, secret=key)
         self.spending = spending
         self._headers = {"content-type": "application/json"}
@@ -57,7 +57,7 @@ class Endpoint:
 
     def post(self, path: str, body: Mapping[str, Any], parse: Callable[[Any], T]) -> T:
         """``parse`` raises ValueError on a reply that cannot be used, which is then not reused."""
-        payload = json.dumps(body, sort_keys=True).encode()
+        payload = json.dumps(body).encode()  # not sorted: a model answers in the schema's order
         # An alias moves from model to model, so its saved answers hold for one run only.
         moves = str(body["model"]).endswith("latest")
         request = Request(

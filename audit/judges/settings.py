@@ -35,10 +35,10 @@ def make_judge(settings: JudgeSettings) -> Judge:
     model: Model
     if kind.lower() == "jev":
         name = name or jev.DEFAULT_MODEL
-        endpoint = _endpoint(settings, "TYPESAFE", jev.BASE_URL, jev.PRICE)
+        endpoint = _endpoint(settings, name, "TYPESAFE", jev.BASE_URL, jev.PRICE)
         model = jev.Jev(endpoint, name)
     elif kind.lower() == "openai" and name:
-        endpoint = _endpoint(settings, "OPENAI", chat.BASE_URL, None)
+        endpoint = _endpoint(settings, name, "OPENAI", chat.BASE_URL, None)
         model = chat.ChatModel(endpoint, name, _extra_fields(settings.extra))
     else:
         raise InputError(
@@ -47,7 +47,9 @@ def make_judge(settings: JudgeSettings) -> Judge:
     return Judge(model, endpoint, name, settings.everything)
 
 
-def _endpoint(settings: JudgeSettings, maker: str, home: str, price: float | None) -> Endpoint:
+def _endpoint(
+    settings: JudgeSettings, model: str, maker: str, home: str, price: float | None
+) -> Endpoint:
     url = settings.url or os.environ.get(f"{maker}_BASE_URL") or home
     key = os.environ.get(f"{maker}_API_KEY", "").strip()
     if url == home and not key:
@@ -57,7 +59,7 @@ def _endpoint(settings: JudgeSettings, maker: str, home: str, price: float | Non
         raise InputError("--judge-max-dollars needs the model's price. Give --judge-price.")
     cap = _DEFAULT_DOLLARS if settings.max_dollars is None else settings.max_dollars
     access = Access(url, settings.cache, Budget(settings.max_requests), _TIMEOUT_SECONDS, retries=2)
-    return Endpoint(maker.lower(), access, key, Spending(price, cap))
+    return Endpoint(model, access, key, Spending(price, cap))
 
 
 def _extra_fields(text: str | None) -> dict[str, Any]:

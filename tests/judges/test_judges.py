@@ -4,27 +4,33 @@ import json
 
 import pytest
 
-from tests.engine.world import PREVIEW, RESULT, WEATHER, audit, page
+from snapshot import Corpus
+from tests.builders import ACME, make_capture
+from tests.engine.world import PREVIEW, RESULT, WEATHER, audit, page, tables
 from tests.fetch.loopback import Loopback, Reply
+from tests.store.corpora import build
 
 KEY = "secret-judge-key"
 HINT = "The widget maker's spring turned out far better than anyone had pencilled in."
+CONTROL = "Orbell Glass reported"
 FOREIGN = "Acme Widgets (ACME) は新しい工場を開設し、地域の雇用を増やす計画を明らかにしました。" * 4
 
 
 class Judges(Loopback):
-    """Both APIs. Each is alarmed by one sentence, and refuses a page over ``window``."""
+    """Both APIs. Each is alarmed by a few sentences, and refuses a page over ``window``."""
 
     window = 10**6
+    alarming = (HINT, CONTROL)
 
     def answer(self, seen):
         is_jev = seen.path == "/v1/systemone"
         text = seen.json["state"]["page"] if is_jev else seen.json["messages"][-1]["content"]
         if len(text) > self.window:
             return Reply(400, {"detail": {"error_type": "max_tokens_exceeded"}})
+        quote = next((sentence for sentence in self.alarming if sentence in text), "")
         if not is_jev:
-            return chat({"quote": HINT if HINT in text else "", "leak": HINT in text})
-        answers = {"leak": {"type": "noul", "noul": 0.97 if HINT in text else 0.01}}
+            return chat({"quote": quote, "leak": bool(quote)})
+        answers = {"leak": {"type": "noul", "noul": 0.97 if quote else 0.01}}
         usage = {"input_tokens": len(text) // 4, "output_tokens": 12}
         return Reply(200, {"model": "jev-1.13.0", "answers": answers, "usage": usage})
 
@@ -60,9 +66,38 @@ both = pytest.mark.parametrize("spec", ["jev", "openai:m"])
 def test_by_default_only_doubtful_pages_are_sent(judged, server, spec):
     done = judged(spec, [page("a", RESULT), page("b", PREVIEW), page("c", FOREIGN)])
     assert done.verdicts == {"a": "leak", "b": "clean", "c": "clean"}
-    (request,) = server.requests
+    request, control = server.requests
     assert request.headers["authorization"] == f"Bearer {KEY}"
     assert "0.47" not in request.body.decode()
+    assert CONTROL in control.body.decode()
+    assert all("found no results" in finding["note"] for finding in done.rows[2]["findings"])
+
+
+@both
+def test_a_judge_that_never_finds_a_leak_clears_nothing(judged, server, spec):
+    server.alarming = ()
+    done = judged(spec, [page("a", FOREIGN)])
+    assert (done.code, done.verdicts) == (3, {"a": "unchecked"})
+    assert "cleared nothing" in done.output
+
+
+def test_a_judge_that_is_down_is_given_up_on(judged, server):
+    server.fail(Reply(503), times=99)
+    done = judged("jev", [page(str(n), PREVIEW) for n in range(10)], "--judge-all")
+    assert set(done.verdicts.values()) == {"unchecked"}
+    assert len(server.requests) == 3 * 3
+
+
+def test_clean_withholds_what_the_judge_finds(run, server, tmp_path):
+    pages = [
+        make_capture("https://news.example/a", f"Acme Widgets is in the news. {HINT}"),
+        make_capture("https://news.example/b", PREVIEW),
+    ]
+    corpus, sealed = build(tmp_path / "corpus.db", pages), tmp_path / "sealed.db"
+    judge = ("--judge", "jev", "--judge-url", server.url, "--judge-all")
+    run("audit", "clean", corpus, *tables(tmp_path), "--out", sealed, *judge)
+    with Corpus.open(sealed) as opened:
+        assert [hit.doc_id for hit in opened.view(ACME.case_id).search("acme")] == [pages[1].url]
 
 
 @both
@@ -99,7 +134,8 @@ def test_another_model_is_asked_afresh(judged, server):
         ("m", 0),
         ("n", 0),
     ]
-    assert server.requests[0].json["response_format"]["json_schema"]["schema"]["required"]
+    schema = server.requests[0].json["response_format"]["json_schema"]["schema"]
+    assert list(schema["properties"]) == ["quote", "leak"]  # the evidence before the verdict
 
 
 @pytest.mark.parametrize(
