@@ -63,7 +63,7 @@ def _read_meta(node: LexborNode, found: Metadata) -> None:
 
 def _read_time(node: LexborNode, found: Metadata) -> None:
     attributes = node.attributes
-    value = attributes.get("datetime") or attributes.get("title") or node.text()
+    value = attributes.get("datetime") or attributes.get("title") or node.text()[:200]
     name = attributes.get("itemprop") or "time"
     if date_role(name) is DateRole.UNSTATED:
         hints = f"{attributes.get('class')} {'pubdate' if 'pubdate' in attributes else ''}"

@@ -155,6 +155,8 @@ def test_pdf_is_known_by_its_content():
         (lambda: "<div>" * (MAX_NESTING + 1) + "x", "text/html", "too_deeply_nested"),
         (lambda: "<div>" * 30_000, "text/html", "too_deeply_nested"),
         (lambda: "<span><div></span>" * 20_000, "text/html", "too_deeply_nested"),
+        (lambda: "".join(f"<p><b id={n}>x</p>" for n in range(2000)), "", "too_deeply_nested"),
+        (lambda: f"<p {' '.join(f'a{n}' for n in range(20_000))}>", "text/html", "too_large"),
         (lambda: "<table><tr><td>" * 200 + "x", "text/html", "too_deeply_nested"),
     ],
 )

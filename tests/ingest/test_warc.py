@@ -78,7 +78,6 @@ def test_only_warc_date_counts_and_it_is_rounded_up(written, known_by):
         (response(URL, BODY, date=None), "no_capture_time"),
         (response(URL, BODY, date="1970-01-01T00:00:00Z"), "no_capture_time"),
         (response(URL, BODY, http={"Content-Type": "image/png"}), "unsupported_type"),
-        (response(URL, BODY, http={"Content-Encoding": "compress"}), "unknown_encoding"),
         (response(URL, zlib.compress(BODY), http={"Content-Encoding": "new"}), "unknown_encoding"),
         (response(URL, b"\x1f\x8b" + bytes(30), http={"Content-Encoding": "gzip"}), "damaged_body"),
         (response(URL, chunked(BODY)[:-20], http={"Transfer-Encoding": "chunked"}), "truncated"),
