@@ -21,7 +21,7 @@ from snapshot.errors import ServiceError
 from snapshot.fetch import listings
 from snapshot.fetch.client import Client
 from snapshot.fetch.commoncrawl import DATA, read_pages
-from snapshot.fetch.errors import NotSaved
+from snapshot.fetch.errors import NotSaved, OverBudget
 from snapshot.fetch.intake import Intake, Parcel
 from snapshot.fetch.pacing import charging
 from snapshot.fetch.responses import Request, Response
@@ -128,12 +128,11 @@ class NewsFetcher:
         shared = (self._client.access, self._companies)
         pages = 0
         intake.commit()  # streaming takes long, and other writers would have to wait it out
-        with progress(f"Sifting {counted(len(files), 'CC-NEWS file')}", len(files)) as advance:
+        with progress("Sifting CC-NEWS", len(affordable)) as advance:
             for file, sifted in workers.map(sift_remote, affordable, shared):
                 if isinstance(sifted, Crashed):
                     sifted = Sifted(requests=1, error=f"{file.path}: {sifted.reason}.")
                 intake.outcome.requests += sifted.requests
-                self._client.access.budget.record(sifted.requests)
                 if sifted.error:
                     intake.outcome.fail(file.windows, sifted.error)
                 else:
@@ -144,13 +143,20 @@ class NewsFetcher:
             intake.outcome.note(f"Sifted {counted(pages, 'CC-NEWS page')}.")
 
     def _within_budget(self, files: list[NewsFile], intake: Intake) -> list[NewsFile]:
-        """Workers cannot share a counter, so each file is given its part of what is left."""
-        budget = self._client.access.budget
+        """A file counts against every case that wants it.
+
+        Workers cannot share a counter, so each file is given its part of what is left for retries.
+        """
+        budget, affordable = self._client.access.budget, []
+        for file in files:
+            try:
+                budget.spend(file.windows)
+                affordable.append(file)
+            except OverBudget as error:
+                intake.outcome.fail(file.windows, str(error))
         if (left := budget.left) is None:
-            return files
-        for file in files[left:]:
-            intake.outcome.fail(file.windows, budget.used_up)
-        return [replace(file, allowance=max(1, left // len(files))) for file in files[:left]]
+            return affordable
+        return [replace(file, allowance=1 + left // len(affordable)) for file in affordable]
 
     def _save(self, file: NewsFile, sifted: Sifted) -> None:
         request = self._request(file)

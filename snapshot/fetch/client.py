@@ -2,7 +2,6 @@
 
 import signal
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -33,7 +32,6 @@ class Client:
         self._reused: set[str] = set()
         self.cost_usd = 0.0
         self._started = datetime.now(UTC)
-        self._key_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._lock = threading.Lock()
 
     @property
@@ -63,17 +61,12 @@ class Client:
 
     def hop(self, request: Request) -> Response:
         """The response to exactly this request, which may be a redirect."""
-        key = self.key(request)
-        with self._lock:
-            same_request = self._key_locks[key]
-        with same_request:
-            if saved := self.recall(request):
-                return saved
-            if self.access.dry_run:
-                raise NotSaved(key, request.leads_to)
-            if self.saved:
-                self.saved.prepare()  # an unwritable folder should fail before money is spent
-            return self.wire.retrying(lambda: self._send_and_save(request))
+        if saved := self.recall(request):
+            return saved
+        if self.access.dry_run:
+            raise NotSaved(self.key(request), request.leads_to)
+        with self.saved.claim(self.key(request)) if self.saved else nullcontext():
+            return self.recall(request) or self.wire.retrying(lambda: self._send_and_save(request))
 
     def key(self, request: Request) -> str:
         # The host counts, so that a stand-in's answers never pass for the service's.
@@ -103,6 +96,8 @@ class Client:
         return response
 
     def _send_and_save(self, request: Request) -> Response:
+        if self.saved and self.wire.service.paid:
+            self.saved.require_room()
         self.wire.take_turn(request)
         with _interrupt_deferred() if self.wire.service.paid else nullcontext():
             with self.wire.open(request) as reply:

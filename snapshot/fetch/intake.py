@@ -45,6 +45,8 @@ class Intake:
     def take(self, items: Iterable[Capture | Prepared | Skip], name: str | None = None) -> None:
         if self._writer is None:
             return
+        if name is not None:
+            self._writer.forget_skip(name)  # left by a worker that crashed in an earlier run
         for item in items:
             if isinstance(item, Skip):
                 self._writer.skip(item)
@@ -60,6 +62,7 @@ class Intake:
         for parcel, items in workers.map(_open, parcels):
             if isinstance(items, Crashed):
                 self.take([Skip("worker_crashed", parcel.name)])
+                self.outcome.note("A worker died while reading a page. The next run tries again.")
             else:
                 self.take(items, parcel.name)
 

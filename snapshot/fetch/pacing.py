@@ -3,13 +3,13 @@
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 from snapshot.fetch.errors import OverBudget
 
-_charged_case: ContextVar[str | None] = ContextVar("charged_case", default=None)
+_charged_cases: ContextVar[tuple[str, ...]] = ContextVar("charged_cases", default=())
 
 
 class Clock:
@@ -51,7 +51,7 @@ class Budget:
         self.total = total
         self.per_case = per_case
         self.used = 0
-        self._used_by_case: Counter[str | None] = Counter()
+        self._used_by_case: Counter[str] = Counter()
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type["Budget"], tuple[int | None, int | None]]:
@@ -61,32 +61,26 @@ class Budget:
     def left(self) -> int | None:
         return None if self.total is None else max(0, self.total - self.used)
 
-    @property
-    def used_up(self) -> str:
-        return f"The request budget for this run ({self.total:,}) is used up."
+    def spend(self, case_ids: Collection[str] = ()) -> None:
+        """Count a request against the run and against each case, or raise OverBudget.
 
-    def record(self, requests: int) -> None:
-        """Count requests that a worker has made."""
-        with self._lock:
-            self.used += requests
-
-    def spend(self) -> None:
-        """Count a request against the run and the case being charged, or raise OverBudget."""
-        case_id = _charged_case.get()
+        By default the case is the one being charged.
+        """
+        case_ids = case_ids or _charged_cases.get()
         with self._lock:
             if self.left == 0:
-                raise OverBudget(self.used_up)
-            if case_id is not None and self._used_by_case[case_id] == self.per_case:
+                raise OverBudget(f"The request budget for this run ({self.total:,}) is used up.")
+            if any(self._used_by_case[case_id] == self.per_case for case_id in case_ids):
                 raise OverBudget(f"The request budget per case ({self.per_case:,}) is used up.")
             self.used += 1
-            self._used_by_case[case_id] += 1
+            self._used_by_case.update(list(case_ids))
 
 
 @contextmanager
 def charging(case_id: str) -> Iterator[None]:
     """Charge the requests that this thread makes inside the block to a case."""
-    token = _charged_case.set(case_id)
+    token = _charged_cases.set((case_id,))
     try:
         yield
     finally:
-        _charged_case.reset(token)
+        _charged_cases.reset(token)

@@ -7,21 +7,27 @@ where keys and contacts travel, are never written.
 import gzip
 import hashlib
 import json
+import shutil
 import zlib
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from snapshot.errors import InputError
+from snapshot.fetch.errors import Stopped
 from snapshot.files import atomic_path, parse_json
-from snapshot.limits import MAX_JSON_BYTES
+from snapshot.limits import MAX_JSON_BYTES, MIB
 from snapshot.times import iso
 
 FORMAT = "snapshot-response"
 VERSION = 1
+
+_ROOM_FOR_A_RESPONSE = 32 * MIB
 
 
 @dataclass(frozen=True)
@@ -78,8 +84,21 @@ class SavedResponses:
     def path(self, key: str) -> Path:
         return self.folder / f"{key}.gz"
 
-    def prepare(self) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
+    def claim(self, key: str) -> AbstractContextManager[object]:
+        """The sole right to ask for a response: other threads and processes wait, then find it.
+
+        In a folder that cannot be written to, this fails before any money is spent.
+        """
+        locks = self.folder / ".locks"
+        locks.mkdir(parents=True, exist_ok=True)
+        return FileLock(locks / key[:2])  # keys share 256 files, which are never deleted
+
+    def require_room(self) -> None:
+        if shutil.disk_usage(self.folder).free < _ROOM_FOR_A_RESPONSE:
+            raise Stopped(
+                f"The disk is too full to keep a paid response in {self.folder}. "
+                "Free some space and run again."
+            )
 
     def load(self, key: str) -> Response | None:
         path = self.path(key)
@@ -108,7 +127,6 @@ class SavedResponses:
             "headers": response.headers,
         }
         content = json.dumps(head).encode() + b"\n" + response.body
-        self.prepare()
         with atomic_path(self.path(key)) as draft:
             draft.write_bytes(gzip.compress(content, compresslevel=3))
 

@@ -1,10 +1,14 @@
 """Fetching from one service into a corpus: what `snapshot fetch` and `snapshot build` call."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
+from datetime import UTC, datetime
 from pathlib import Path
 
+from dateutil.relativedelta import relativedelta
+
 from snapshot.cases import Case, select_cases
+from snapshot.console import counted
 from snapshot.fetch.ccnews import NewsFetcher
 from snapshot.fetch.client import Client
 from snapshot.fetch.commoncrawl import COMMON_CRAWL, IndexFetcher
@@ -29,6 +33,7 @@ from snapshot.store.writer import CorpusWriter
 from snapshot.workers import Workers
 
 _EXA_TRIAL_REQUESTS = 100
+_EXA_REACH_MONTHS = 5
 
 
 class Fetch:
@@ -80,9 +85,25 @@ class Fetch:
         outcome.requests += self._client.wire.sent
         outcome.saved_responses_used += self._client.reused
         outcome.cost_usd = self._client.cost_usd
-        if outcome.dry_run and outcome.source == "exa" and outcome.requests > _EXA_TRIAL_REQUESTS:
-            outcome.note(f"An Exa Snapshot trial allows {_EXA_TRIAL_REQUESTS} requests in all.")
+        if outcome.dry_run:
+            outcome.notes += self._obstacles(outcome.requests + outcome.further_requests)
         return outcome
+
+    def _obstacles(self, planned: int) -> Iterator[str]:
+        """What would keep a real run from making the requests that a dry run has counted."""
+        budget = self._client.access.budget.total
+        if budget is not None and planned > budget:
+            yield f"The budget stops each run after {counted(budget, 'request')}."
+        if self._outcome.source != "exa" or not planned:
+            return
+        if planned > _EXA_TRIAL_REQUESTS:
+            yield f"An Exa Snapshot trial allows {_EXA_TRIAL_REQUESTS} requests in all."
+        oldest = datetime.now(UTC) - relativedelta(months=_EXA_REACH_MONTHS)
+        if too_old := sum(case.cutoff < oldest for case in self._cases):
+            yield (
+                f"Exa's history reaches back to about {oldest:%Y-%m-%d}, which is after the cutoff "
+                f"of {counted(too_old, 'case')}. `snapshot add` reads saved evidence folders."
+            )
 
 
 def _connect(

@@ -11,6 +11,7 @@ from tests.fetch.archive_mocks import CommonCrawlMock, WaybackMock
 from tests.fetch.exa_mock import KEY, ExaMock
 from tests.fetch.loopback import FakeClock, Loopback
 from tests.fetch.sec_mock import CONTACT, SecMock
+from tests.fetch.world import make_world
 
 
 @pytest.fixture(autouse=True)
@@ -74,3 +75,13 @@ def visible(corpus):
             return {c.url: c for _, c in opened.captures(opened.view(case).capture_ids)}
 
     return captures
+
+
+@pytest.fixture
+def world(tmp_path, sec, wayback, commoncrawl, exa):
+    return make_world(tmp_path, sec, wayback, commoncrawl, exa)
+
+
+@pytest.fixture
+def build(run, world):
+    return lambda *flags: run("snapshot", "build", world.recipe, "--workers", 1, *flags)

@@ -111,3 +111,9 @@ def test_a_dry_run_estimates_files_then_counts_them(fetch, news, corpus):
 def test_an_empty_range_is_said_to_be_empty(fetch, news):
     assert "no files" in fetch("commoncrawl", "--from", "2026-09-01").said
     assert fetch("commoncrawl", "--from", "2026-08-02", "--to", "2026-08-01").exit_code == 2
+
+
+def test_a_file_counts_against_the_budget_of_each_case_that_wants_it(fetch, news):
+    outcome = fetch("commoncrawl", "--max-case-requests", 3)  # two lists, then one file
+    assert (outcome.exit_code, len(news.news_files_read())) == (1, 1)
+    assert fetch("commoncrawl", "--max-case-requests", 1).exit_code == 0

@@ -38,10 +38,9 @@ def test_a_saved_response_is_never_asked_for_again(connect, server):
     assert server.paths() == ["/1"]
 
 
-def test_threads_that_want_the_same_response_share_one_request(connect, server):
-    client = connect()
+def test_clients_and_threads_that_want_the_same_response_share_one_request(connect, server):
     with ThreadPoolExecutor(8) as threads:
-        assert set(threads.map(lambda _: get(client), range(16))) == {b"one"}
+        assert set(threads.map(get, [connect(), connect()] * 8)) == {b"one"}
     assert server.paths() == ["/1"]
 
 

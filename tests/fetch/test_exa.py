@@ -1,5 +1,5 @@
 import gzip
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -11,6 +11,7 @@ from snapshot.fetch.exa import ExaProvider
 from snapshot.fetch.exa_reply import Asked, read_reply
 from snapshot.fetch.queries import DEFAULT_QUERIES
 from snapshot.fetch.responses import Response
+from snapshot.times import iso
 from tests.builders import ACME, make_case
 from tests.fetch.exa_mock import KEY, exa_error
 from tests.fetch.loopback import Reply
@@ -215,3 +216,17 @@ def test_comparison_modes_give_pages_that_are_never_served(exa, tmp_path, mode):
     (as_of,) = ExaProvider(access).search("acme", ACME)
     assert (live.text, live.basis, as_of.text) == ("acme after", Basis.NONE, "acme before")
     assert ("endPublishedDate" in exa.requests[0].json) == (mode == "date-filter")
+
+
+def test_a_dry_run_names_what_would_stop_a_real_one(fetch):
+    now = datetime.now(UTC)
+    cases = [make_case(case_id=str(n), cutoff_iso=iso(now - timedelta(n))) for n in (140, 160)]
+    budget, reach = fetch("exa", "--dry-run", "--max-requests", 11, cases=cases).notes
+    assert "after 11 requests" in budget and "cutoff of 1 case." in reach
+    assert fetch("exa", "--dry-run", "--max-requests", 6, cases=cases[:1]).notes == []
+
+
+def test_a_published_date_at_midnight_does_not_date_the_capture(fetch, exa, visible):
+    exa.add(URL, "ACME guidance", publishedDate="2026-08-03T00:00:00.000Z")
+    fetch("exa", *ONE_QUERY)
+    assert visible()[URL].known_by == ACME.cutoff
