@@ -6,6 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c r
 
 demo: .venv/.runtime
 	$(BIN)/audit demo
+	@printf '\nTo have these commands on your PATH: . .venv/bin/activate\n'
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto -q
