@@ -1,0 +1,62 @@
+"""`audit run` with its report, beside one regex pass that finds every number in the same text."""
+
+import re
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from benchmarks.commands import CASES, cost_of, write_tables
+from benchmarks.pages import SamplePage, print_row, sample_pages
+from snapshot.files import json_lines, write_jsonl
+
+_NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
+
+
+def pages_about(case_ids: set[str], count: int) -> Iterator[SamplePage]:
+    return islice((page for page in sample_pages(10 * count) if page.case_id in case_ids), count)
+
+
+def regex_seconds(path: Path) -> float:
+    seconds = 0.0
+    for _, page in json_lines(path):
+        began = time.process_time()
+        _NUMBER.findall(page["text"])
+        seconds += time.process_time() - began
+    return seconds
+
+
+@click.command(help=__doc__)
+@click.option("--pages", default=15_000, show_default=True)
+def main(pages: int) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        cases, tables = write_tables(folder)
+        path, case_ids = folder / "pages.jsonl", {case["case_id"] for case in cases}
+        for setting, names_case in (("each for its own case", True), ("each for all cases", False)):
+            records = (
+                page._asdict() | {"case_id": page.case_id if names_case else None}
+                for page in pages_about(case_ids, pages)
+            )
+            write_jsonl(path, records)
+            floor, out = regex_seconds(path), folder / f"report-{names_case}"
+            ours = cost_of(
+                "audit", "run", path, *tables, "--out", out, "--workers", 1, exit_codes=(1,)
+            )
+            rows = sum(1 for _ in json_lines(out / "verdicts.jsonl"))
+            times = ours.cpu_seconds / floor
+            print_row(
+                f"`audit run`, {CASES} cases, {pages:,} pages of 10 kB, {setting}, one process",
+                f"{ours.cpu_seconds:.1f} s of CPU ({times:.0f} times), {ours.peak_mb:.0f} MB, "
+                f"{rows:,} verdicts",
+                f"one regex pass: {floor:.2f} s",
+                "within 40 times its CPU time; under 500 MB",
+                times <= 40 and ours.peak_mb < 500,
+            )
+
+
+if __name__ == "__main__":
+    main()
