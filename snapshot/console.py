@@ -28,7 +28,8 @@ class CommandFolder(click.Group):
     """A group whose subcommands are the ``command`` of each module in a package."""
 
     def __init__(self, name: str, package: str, help: str) -> None:
-        super().__init__(name, help=help, context_settings={"help_option_names": ["-h", "--help"]})
+        settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+        super().__init__(name, help=help, context_settings=settings)
         self._package = package
         click.version_option(package_name="snapshot-audit")(self)
 
@@ -63,7 +64,10 @@ def worker_options(command: _Command) -> _Command:
         "--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address."
     )(command)
     return click.option(
-        "--workers", type=click.IntRange(min=1), help="Local processes. [default: one a core]"
+        "--workers",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="Local processes. [default: one a core]",
     )(command)
 
 

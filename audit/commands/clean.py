@@ -94,6 +94,13 @@ def _print(rows: list[dict[str, Any]], notes: list[str], out: Path) -> None:
         say(f"... and {len(rows) - _MOST_ROWS:,} more; --json lists all.")
     if empty := [row["case_id"] for row in rows if not row["kept"]]:
         notes.append(f"No page is left for {counted(len(empty), 'case')}, such as {empty[0]}.")
+    if any(row["suspects_kept"] for row in rows):
+        notes.append(
+            "Suspect pages stay where an archive or the SEC saw them by the cutoff. Decide on them "
+            "with `audit review`, or withhold them all with --strict."
+        )
+    if any(row["warnings"] for row in rows):
+        notes.append("A warning marks a clean page, such as preliminary figures. See `audit run`.")
     if len(rows) > 1:
         notes.append("One case's pages may hold another's answer. Keep the file from the agent.")
     if notes:

@@ -13,6 +13,7 @@ import click
 from snapshot.console import FILE, worker_options
 
 if TYPE_CHECKING:
+    from audit.answers import Answer
     from audit.engine.auditor import Auditor
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -39,21 +40,31 @@ _OPTIONS = (
     click.option("--judge-url", metavar="URL", help="The judge's base URL."),
     click.option("--judge-all", is_flag=True, help="Send every page, not only doubtful ones."),
     click.option(
-        "--judge-max-requests", type=click.IntRange(min=0), default=2000, help="[default: 2000]"
+        "--judge-max-requests",
+        type=click.IntRange(min=0),
+        metavar="N",
+        default=2000,
+        show_default=True,
+        help="Send no more than this.",
     ),
     click.option(
         "--judge-max-dollars",
         type=click.FloatRange(min=0),
-        help="[default: 5, where the price is known]",
+        metavar="N",
+        help="Spend no more than this. [default: 5, where the price is known]",
     ),
     click.option(
-        "--judge-price", type=click.FloatRange(min=0), help="Dollars for a million tokens."
+        "--judge-price",
+        type=click.FloatRange(min=0),
+        metavar="N",
+        help="Dollars for a million tokens.",
     ),
     click.option("--judge-extra", metavar="JSON", help="More fields for each chat request."),
     click.option(
         "--judge-cache",
         type=click.Path(file_okay=False, path_type=Path),
-        help="Where answers are saved. [default: .judge-cache, beside the output]",
+        metavar="DIR",
+        help="Where its replies are kept. [default: .judge-cache, beside the output]",
     ),
     worker_options,
 )
@@ -101,7 +112,8 @@ class Screening:
             raise click.UsageError("--figure names a column of --answers. Give that file too.")
         if (self.judge_all or self.judge_url) and not self.judge:
             raise click.UsageError("Name the judge with --judge jev or --judge openai:MODEL.")
-        cases, answers = load_cases(self.cases), {}
+        cases = load_cases(self.cases)
+        answers: dict[str, Answer] = {}
         if self.answers:
             answers, self.warnings = load_answers(self.answers, cases, self.figures)
         with ExitStack() as stack:

@@ -15,16 +15,18 @@ from audit.demo.inputs import Inputs, write_inputs
 from audit.engine.auditor import Auditor
 from audit.engine.cleaning import clean_corpus
 from audit.engine.run import record_of, run_audit
+from audit.findings import Verdict
 from audit.report import add_section, print_summary, write_report
+from audit.results import Results
 from audit.screen import Screen
 from snapshot.cases import Case, load_cases
-from snapshot.console import counted, say
+from snapshot.console import counted, print_table, say
 from snapshot.corpus import Corpus
 from snapshot.errors import InputError
 from snapshot.ingest import add_paths
 from snapshot.tools import Toolkit
 
-QUERY = "Harborlight Coffee second quarter earnings per share"
+QUERY = "Harborlight Coffee"
 
 _MARKER = ".made-by-audit-demo"
 
@@ -45,7 +47,8 @@ def tour(root: Path) -> None:
     _step("2. Audit it, with the log of an agent that searched it behind a date filter alone")
     _forecast(corpus, inputs.cases, runs, "date-filter")
     results = run_audit([corpus, runs], auditor)
-    results.inputs += (record_of(inputs.cases, "cases"), record_of(inputs.answers, "answers"))
+    # The corpus and logs are new each time, and their hashes would change the committed report.
+    results.inputs = [record_of(inputs.cases, "cases"), record_of(inputs.answers, "answers")]
     results.notes.append("This is the demo: every company, site and figure is invented.")
     page = write_report(results, report)
     print_summary(results)
@@ -53,7 +56,7 @@ def tour(root: Path) -> None:
     _step("3. Seal it without the leaks, and ask the same question of both")
     clean_corpus(corpus, sealed, cases, auditor)
     say(f'"{QUERY}", as of {first.cutoff_iso}')
-    _before_and_after(corpus, sealed, first)
+    _before_and_after(corpus, sealed, first, results)
     say("\nThe preview that guessed right stays: a gap where it stood would itself be a hint.")
 
     _step("4. Check the benchmark itself")
@@ -63,7 +66,9 @@ def tour(root: Path) -> None:
     comparison = compare_section(compare_setups(audits, cases, open_web="open web"))
     for section in (cutoffs, comparison):
         add_section(report, section)
-        say(f"{section.title}: {section.conclusion}")
+    say(f"`audit cutoffs`: {cutoffs.conclusion}\n")
+    leaks = comparison.tables[0]
+    print_table(leaks.columns, leaks.rows, "`audit compare`: how much each search set-up leaks")
 
     say(f"\nReport: {page}")
     _try_next(inputs, corpus, sealed, report, first)
@@ -86,25 +91,35 @@ def _forecast(corpus: Path, cases: Path, log: Path, attempt: str) -> None:
     """Make the one search for each case that any forecasting agent would."""
     with Toolkit(corpus, log=log, unaudited=True, cases=cases) as toolkit:
         for case in toolkit.cases.values():
-            query = {"query": f"{case.company} {case.fiscal_period} earnings", "limit": 3}
+            query = {"query": f"{case.company} {case.fiscal_period} earnings", "limit": 5}
             toolkit.tools(case.case_id, attempt).call("asof_search", query)
 
 
-def _before_and_after(corpus: Path, sealed: Path, case: Case) -> None:
+def _before_and_after(corpus: Path, sealed: Path, case: Case, results: Results) -> None:
+    leaks = {
+        page.url: next(one for one in page.findings if one.verdict is Verdict.LEAK)
+        for page in results.pages
+        if page.case_id == case.case_id and page.verdict is Verdict.LEAK and not page.attempt_id
+    }
     for name, path in (("Before", corpus), ("After", sealed)):
         say(f"\n{name} cleaning:")
         with Corpus.open(path) as opened:
-            for hit in opened.view(case).search(QUERY, limit=4):
+            for hit in opened.view(case).search(QUERY):
                 say(f"  {hit.title}\n    {hit.source_url}")
+                if leak := leaks.get(hit.source_url):
+                    place = "sidebar" if leak.where == "surroundings" else leak.where
+                    say(f'    LEAK in its {place}: "{" ".join(leak.quote.split())}"')
 
 
 def _try_next(inputs: Inputs, corpus: Path, sealed: Path, report: Path, case: Case) -> None:
+    tables = ("--cases", inputs.cases, "--answers", inputs.answers)
     say("\nTry next:")
     for command in (
         ("audit", "review", report),
         ("snapshot", "info", corpus),
         ("snapshot", "search", sealed, "bean costs outlook", "--case", case.case_id),
-        ("audit", "run", sealed, "--cases", inputs.cases, "--answers", inputs.answers),
+        ("audit", "run", sealed, *tables),
+        ("audit", "compare", f"web={inputs.open_web}", f"sealed={sealed}", *tables),
         ("snapshot", "connect", "claude", sealed, "--case", case.case_id),
     ):
         say(f"  {shlex.join(map(str, command))}")

@@ -70,10 +70,10 @@ def audit_corpus(path: Path, auditor: Auditor, cases: Mapping[str, Case], result
             later = int((times > to_micros(view.cutoff)).sum())
             results.later_captures[case_id] = results.later_captures.get(case_id, 0) + later
         results.pages += check_captures(corpus, entries, list(cases), grid, auditor)
-        seen = grid.any(axis=0)
-        results.pages_read += int(seen.sum())
+        seen = np.flatnonzero(grid.any(axis=0))
+        results.pages_read += len(seen)
         results.notes += _notes(corpus, len(entries) - len(times), int((~grid.any(axis=1)).sum()))
-        results.ranked_today += int(seen[ranked].sum())
+        results.ranked_today += len(np.intersect1d(seen, ranked))
 
 
 def _viewable(corpus: Corpus, cases: Mapping[str, Case], results: Results) -> Mapping[str, Case]:

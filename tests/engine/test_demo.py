@@ -1,6 +1,13 @@
 import shlex
 
 from tests.engine.world import read_rows
+from tests.faults import ROOT
+
+
+def verdicts_in(root):
+    return [
+        (row["url"], row["case_id"], row["verdict"]) for row in read_rows(root / "reports/demo")
+    ]
 
 
 def test_the_demo_tells_its_story_and_its_next_commands_work(run, tmp_path, monkeypatch):
@@ -9,20 +16,20 @@ def test_the_demo_tells_its_story_and_its_next_commands_work(run, tmp_path, monk
     result = run("audit", "demo")
     assert result.exit_code == 0
     before, after = result.output.split("Before cleaning")[1].split("After cleaning")
-    assert "stocks/hrbl/earnings" in before
-    assert "stocks/hrbl/earnings" not in after
+    for leaking in ("stocks/hrbl/earnings", "harborlight-opens-roastery", "LEAK in its sidebar"):
+        assert leaking in before
+        assert leaking not in after
     assert "previews/harborlight-second-quarter" in after
 
-    verdicts = {
-        row["url"].split("/")[-1]: row["verdict"] for row in read_rows(tmp_path / "reports/demo")
-    }
+    assert verdicts_in(ROOT) == verdicts_in(tmp_path), "Run `make demo`, and commit its report."
+    verdicts = {url.split("/")[-1]: verdict for url, _, verdict in verdicts_in(tmp_path)}
     assert verdicts["harborlight-opens-roastery"] == "leak"
     assert verdicts["harborlight-second-quarter"] == "clean"
     assert verdicts["brindle-lines-second-quarter"] == "clean"
 
     review, *others = map(shlex.split, after.split("Try next:\n")[1].splitlines())
     assert review == ["audit", "review", "reports/demo"]
-    assert [run(*command).exit_code for command in others] == [0] * 4
+    assert [run(*command).exit_code for command in others] == [0] * 5
 
 
 def test_the_demo_never_replaces_a_folder_of_the_user(run, tmp_path):

@@ -1,7 +1,9 @@
-"""`audit run` and `audit clean` when they are killed, and when a cluster loses a worker."""
+"""`audit run` and `audit clean` when they are killed, fill the disk or lose a worker."""
 
 import random
+import resource
 import signal
+import subprocess
 import time
 
 import pytest
@@ -10,7 +12,7 @@ from audit.engine.auditor import Auditor
 from snapshot import Corpus
 from tests.builders import make_capture
 from tests.engine.world import PREVIEW, RESULT, WEATHER, audit, read_rows, tables
-from tests.faults import dask_cluster, interrupted
+from tests.faults import command_line, dask_cluster, interrupted
 from tests.store.corpora import build
 
 
@@ -57,5 +59,29 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(run, corpus, tmp_p
 
         monkeypatch.setattr(Auditor, "_settled", kill_one_midway)
         remote = audit(run, tmp_path, corpus, "--scheduler", cluster.address)
-    assert len(seen) == 1000
+        assert len(seen) == 1000
+        for name, options in {"local": (), "remote": ("--scheduler", cluster.address)}.items():
+            run("audit", "clean", corpus, *tables(tmp_path), "--out", tmp_path / name, *options)
+    assert seal_of(tmp_path / "remote") == seal_of(tmp_path / "local")
     assert (remote.code, remote.rows) == (1, local.rows)
+
+
+@pytest.mark.parametrize(("command", "outcome"), [("run", read_rows), ("clean", seal_of)])
+def test_a_full_disk_is_named_and_spares_the_earlier_output(
+    run, corpus, tmp_path, command, outcome
+):
+    out = tmp_path / "out"
+    options = (*tables(tmp_path), "--out", out, "--workers", 1)
+    run("audit", command, build(tmp_path / "small.db", [make_capture(text=PREVIEW)]), *options)
+    earlier = outcome(out)
+    failed = subprocess.run(
+        command_line("audit", command, corpus, *options),
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+    )
+    assert failed.returncode == 2
+    assert failed.stderr.startswith("Error: ")
+    assert str(out) in failed.stderr
+    assert outcome(out) == earlier
+    assert not [*tmp_path.rglob("*.partial"), *out.glob(".*")]
