@@ -1,7 +1,7 @@
 """A case: one question of a benchmark. Everything in it is public."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -69,23 +69,47 @@ def load_cases(path: Path) -> dict[str, Case]:
 
 def case_from_row(row: Row, cutoff_iso: str | None = None) -> Case:
     """``cutoff_iso`` stands in for the row's own, for commands that can do without one."""
-    case_id, period_end = row.text("case_id"), row.day("period_end_date")
-    company, ticker = row.text("company"), row.text("ticker")
-    if case_id is None:
-        raise row.error("case_id is empty. Give each case an id, or delete the row.")
+    case_id, period_end = case_id_of(row), row.day("period_end_date")
+    company, ticker = (
+        _words(row, "company", "company_name", "name"),
+        _words(row, "ticker", "symbol"),
+    )
     if period_end is None:
         raise row.error(f"{case_id} has no period_end_date. Write it like 2026-06-30.")
-    if company is None and ticker is None:
+    if not (company or ticker):
         raise row.error(f"{case_id} has no company and no ticker. Pages are matched on those.")
     return Case(
         case_id=case_id,
-        company=company or "",
-        ticker=(ticker or "").upper(),
-        fiscal_period=row.text("fiscal_period") or "",
+        company=company,
+        ticker=ticker.upper(),
+        fiscal_period=_words(row, "fiscal_period", "fiscal_quarter"),
         period_end_date=period_end,
         cutoff_iso=cutoff_iso or _cutoff_iso(row, case_id),
         cik=_cik(row),
         aliases=_aliases(row),
+    )
+
+
+def case_id_of(row: Row) -> str:
+    if (case_id := row.text("case_id")) is None:
+        raise row.error("case_id is empty. Fill it in, or delete the row.")
+    return case_id
+
+
+def respeller(case_ids: Collection[str]) -> Callable[[str], str]:
+    """A function that gives an id the letter case that it has in ``case_ids``."""
+    folded = {case_id.casefold(): case_id for case_id in case_ids}
+    return lambda given: given if given in case_ids else folded.get(given.casefold(), given)
+
+
+def no_match(
+    what: str, given: Collection[str], case_ids: Collection[str], path: Path
+) -> InputError:
+    """The error for a file whose ids are those of some other benchmark."""
+    return InputError(
+        f"no {what} matches a case: its ids look like {next(iter(given), 'nothing')}, and the "
+        f"cases' like {next(iter(case_ids), 'nothing')}. Use the same ids in both files.",
+        path,
     )
 
 
@@ -99,6 +123,10 @@ def select_cases(cases: Mapping[str, Case], case_id: str | None) -> dict[str, Ca
     return {case_id: cases[case_id]}
 
 
+def _words(row: Row, *spellings: str) -> str:
+    return " ".join(next(filter(None, map(row.text, spellings)), "").split())
+
+
 def _cutoff_iso(row: Row, case_id: str) -> str:
     cutoff, written = row.instant("cutoff_iso"), row.text("cutoff_iso") or ""
     if cutoff is None:
@@ -108,15 +136,17 @@ def _cutoff_iso(row: Row, case_id: str) -> str:
 
 
 def _cik(row: Row) -> int | None:
-    if (text := row.text("cik")) is None:
+    if (text := row.filled("cik")) is None:
         return None
-    if not (match := re.fullmatch(r"(?i)(?:cik ?)?([0-9]{1,10})(?:\.0)?", text)):
+    # A spreadsheet may group its digits, or give it decimals.
+    digits = re.sub(r"(?i)^cik ?|[.,]00?$|[.,\s](?=\d{3}\b)", "", text)
+    if not re.fullmatch("[0-9]{1,10}", digits):
         raise row.error(f"cannot read cik '{text[:60]}'. Write its digits, like 320193.")
-    return int(match[1])
+    return int(digits)
 
 
 def _aliases(row: Row) -> tuple[str, ...]:
     cell = row.raw("aliases")
     # Not split at commas: legal names hold them.
-    names = cell if isinstance(cell, list) else re.split("[;|\n]", row.text("aliases") or "")
-    return tuple(name for alias in names if alias and (name := str(alias).strip()))
+    names = cell if isinstance(cell, list) else re.split("[;|\n]", row.filled("aliases") or "")
+    return tuple(name for alias in names if alias and (name := " ".join(str(alias).split())))

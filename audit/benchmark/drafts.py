@@ -1,11 +1,11 @@
 """Cases as they stand while a benchmark is being built: a cutoff may be missing or zoneless."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from snapshot.cases import Case, case_from_row
+from snapshot.cases import Case, case_from_row, case_id_of, respeller
 from snapshot.errors import InputError
 from snapshot.rows import Row, read_rows
 from snapshot.times import NEW_YORK, iso
@@ -41,12 +41,6 @@ def span_in(row: Row, *columns: str) -> Span | None:
     return None
 
 
-def case_id_of(row: Row) -> str:
-    if (case_id := row.text("case_id")) is None:
-        raise row.error("case_id is empty. Fill it in, or delete the row.")
-    return case_id
-
-
 def load_drafts(path: Path) -> dict[str, Row]:
     """The row of each case in a file of cases or tasks. Only ``case_id`` is needed."""
     drafts: dict[str, Row] = {}
@@ -63,12 +57,6 @@ def rows_by_case(path: Path, case_ids: Collection[str]) -> dict[str, Row]:
     """The rows of a second file about the same cases, for columns that its loader drops."""
     respell = respeller(case_ids)
     return {respell(case_id_of(row)): row for row in read_rows(path)}
-
-
-def respeller(case_ids: Collection[str]) -> Callable[[str], str]:
-    """A function that gives an id the letter case that it has in ``case_ids``."""
-    folded = {case_id.casefold(): case_id for case_id in case_ids}
-    return lambda given: given if given in case_ids else folded.get(given.casefold(), given)
 
 
 def case_for_sec(row: Row) -> Case:

@@ -1,16 +1,20 @@
 """Forecast files: StreetBench submissions, and run files with failed rows and retries."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from audit.benchmark.drafts import case_id_of, respeller
+from snapshot.cases import case_id_of, no_match, respeller
 from snapshot.errors import InputError
 from snapshot.rows import Row, read_rows
 
 VALUE_COLUMNS = ("forecast_eps", "eps_prediction", "eps_forecast", "forecast", "prediction")
 _MAX_EPS = 1e12  # far past any blunder worth scoring; sums of larger ones could overflow
 _WENT_WELL = frozenset(("ok", "success", "succeeded", "complete", "completed", "done"))
+_WENT_WRONG = re.compile(
+    "fail|err|time.?out|timed|cancel|abort|crash|skip|invalid|refus|incomplete"
+)
 
 
 @dataclass(frozen=True)
@@ -33,24 +37,24 @@ def load_forecasts(path: Path, case_ids: Collection[str]) -> list[Forecast]:
             f"there is no forecast_eps or eps_prediction among: {found}. Add or rename it.", path
         )
     respell = respeller(case_ids)
-    forecasts = [
-        Forecast(respell(case_id_of(row)), None if _failed(row) else _value(row), row)
-        for row in rows
-    ]
+    forecasts = [Forecast(respell(case_id_of(row)), _value(row), row) for row in rows]
     if not any(forecast.case_id in case_ids for forecast in forecasts):
-        raise InputError(
-            f"no forecast matches a case: its ids look like {forecasts[0].case_id}, and the "
-            f"others like {next(iter(case_ids), 'nothing')}. Use the same ids in both files.",
-            path,
-        )
+        raise no_match("forecast", [forecasts[0].case_id], case_ids, path)
     return forecasts
 
 
 def _failed(row: Row) -> bool:
-    return (row.text("status") or "ok").casefold() not in _WENT_WELL
+    status = (row.text("status") or "ok").casefold()
+    if status in _WENT_WELL:
+        return False
+    if not _WENT_WRONG.search(status) and any(map(row.text, VALUE_COLUMNS)):
+        raise row.error(f"cannot tell if the status '{status[:40]}' counts. Write ok or failed.")
+    return True
 
 
 def _value(row: Row) -> float | None:
+    if _failed(row):
+        return None
     # Passing over it would flatter a model that breaks on the hard cases.
     if any((row.text(name) or "").casefold() == "nan" for name in VALUE_COLUMNS):
         raise row.error("the forecast is NaN. Give a number, or leave it blank if it failed.")

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from audit.benchmark.drafts import case_id_of, respeller
+from snapshot.cases import case_id_of, respeller
 from snapshot.files import parse_json
 from snapshot.rows import Row, read_rows
 

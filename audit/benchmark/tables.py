@@ -57,7 +57,7 @@ class UserTable:
             number = _number(row, written)
             # Our own numbers have a decimal point, and a file must not mix the two marks.
             respelt = row.sheet.decimal_marks == {","} and re.search("[.,]", str(cell))
-            if number is not None and (respelt or self._unit(header) != self._unit(written)):
+            if number is not None and (respelt or self._unit(header) != row.unit(written)):
                 cell = self._in_unit(header, number)
             if cells.get(header) in (None, ""):
                 cells[header] = cell
@@ -99,11 +99,11 @@ class UserTable:
     def _read(self, header: str, cell: Any) -> float | None:
         return _number(Row(Sheet(self.path), None, {header: cell}), header)
 
-    def _unit(self, header: str) -> float:
-        return self._read(header, 1) or 1
+    def _unit(self, header: str) -> int | Decimal:
+        return Row(Sheet(self.path), None, {header: None}).unit(header)
 
     def _in_unit(self, header: str, dollars: float) -> float:
-        value = float(Decimal(str(dollars)) / Decimal(str(self._unit(header))))
+        value = float(Decimal(str(dollars)) / self._unit(header))
         return int(value) if value.is_integer() else value
 
     def _same(self, header: str, one: Any, other: Any) -> bool:

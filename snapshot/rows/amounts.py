@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 SCALES: dict[str, int | Decimal] = {
-    **dict.fromkeys(("k", "thousand", "thousands", "000s"), 10**3),
+    **dict.fromkeys(("k", "thousand", "thousands", "000", "000s"), 10**3),
     **dict.fromkeys(("m", "mm", "mn", "mio", "million", "millions"), 10**6),
     **dict.fromkeys(("b", "bn", "mrd", "billion", "billions"), 10**9),
     **dict.fromkeys(("t", "tn", "trillion", "trillions"), 10**12),

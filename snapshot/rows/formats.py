@@ -3,23 +3,34 @@
 import csv
 import io
 import json
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time, timedelta
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from snapshot.errors import InputError, LimitError
 from snapshot.files import DAMAGED_COMPRESSION, BrokenLine, json_lines, open_binary, parse_json
 from snapshot.limits import MAX_TABLE_BYTES, MIB
-from snapshot.rows.row import Row, Sheet, column_key
+from snapshot.rows.row import UNCOMPUTED, Row, Sheet, column_key
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
 _FORMATS = "Save it as CSV, JSONL, JSON or xlsx."
+_COMMENT = re.compile(r"```|#(?!\d|[A-Z/0]+[!?]$|N/A$)")  # but not row #1, or a formula's #REF!
+_JSON_COMMENT = re.compile(r"^[ \t]*(?:```|#|//)[^\r\n]*", re.MULTILINE)
+_JSON_START = re.compile(r'\s*(?:\{|\[\s*[\[\]{"\d])')  # a title may start with "[Draft]"
 
 _Grid = Iterable[tuple[int, Sequence[Any]]]
+
+
+class _Header(NamedTuple):
+    line: int
+    names: list[str]
+    title: str  # whatever stands above it
 
 
 def read_rows(path: Path, required: Sequence[str] = ("case_id",)) -> list[Row]:
@@ -28,8 +39,8 @@ def read_rows(path: Path, required: Sequence[str] = ("case_id",)) -> list[Row]:
     data = _read_within_limit(path)
     if data.startswith(b"PK\x03\x04"):
         rows = _workbook_rows(path, data, required[0])
-    elif (text := _decode(path, data)).lstrip().startswith(("{", "[")):
-        rows = _json_rows(path, text, required[0])
+    elif _JSON_START.match(bare := _JSON_COMMENT.sub("", text := _decode(path, data))):
+        rows = _json_rows(path, bare, required[0])
     else:
         rows = _separated_rows(path, text, required[0])
     for row in rows:
@@ -104,16 +115,25 @@ def _separated_rows(path: Path, text: str, key: str) -> list[Row]:
     for separator in _SEPARATORS:
         grid = _csv_lines(path, text, separator)
         if header := _find_header(grid, key, least_columns=1 if separator == "|" else 2):
-            return _grid_rows(Sheet(path, None if separator == ";" else "."), header, grid)
+            sheet = Sheet(path, None if separator == ";" else ".")
+            return _grid_rows(sheet, header, _csv_lines(path, text, separator, header.line))
     raise _no_header(path, key)
 
 
-def _csv_lines(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    line = 1
+def _csv_lines(
+    path: Path, text: str, separator: str, header_line: int = 0
+) -> Iterator[tuple[int, list[str]]]:
+    """The records, or with ``header_line`` those below it."""
+    lines = io.StringIO(text, newline="").readlines()
+    parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    reader, line = parse(lines), 1
     try:
         for cells in reader:
-            yield line, cells
+            if 0 < header_line < line < reader.line_num:
+                # A stray quote swallows the rows below it, and only strict parsing tells.
+                next(parse(lines[line - 1 : reader.line_num], strict=True))
+            if line > header_line:
+                yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{error}. Look for a quote that is not closed.", path, line) from None
@@ -140,24 +160,37 @@ def _worksheets(path: Path, data: bytes) -> dict[str, list[list[Any]]]:
         size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
         if size <= MAX_TABLE_BYTES:
             with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
-                book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-                for sheet in book:
+                results, formulas = (
+                    load_workbook(io.BytesIO(data), read_only=True, data_only=computed)
+                    for computed in (True, False)
+                )
+                for sheet in (*results, *formulas):
                     sheet.reset_dimensions()  # often stored wrong
-                return {s.title: [list(map(_plain, row)) for row in s.values] for s in book}
+                return {
+                    sheet.title: [
+                        list(map(_plain, cells, typed))
+                        for cells, typed in zip(sheet, formulas[sheet.title], strict=True)
+                    ]
+                    for sheet in results
+                }
     except Exception:  # openpyxl lets through whatever its XML and ZIP readers raise
         raise InputError(f"this ZIP file is not an xlsx workbook. {_FORMATS}", path) from None
     raise _too_large(path)
 
 
-def _plain(cell: Any) -> Any:
-    return str(cell) if isinstance(cell, date | time | timedelta) else cell
+def _plain(cell: Any, typed: Any) -> Any:
+    if cell.value is None and cell.data_type == "n" and typed.data_type == "f":
+        return UNCOMPUTED  # as scripts write formulas; it must not pass for an empty cell
+    return str(cell.value) if isinstance(cell.value, date | time | timedelta) else cell.value
 
 
-def _find_header(grid: _Grid, key: str, least_columns: int) -> tuple[int, list[str]] | None:
+def _find_header(grid: _Grid, key: str, least_columns: int) -> _Header | None:
+    above: list[str] = []
     for line, cells in grid:
         headers = ["" if cell is None else str(cell).strip() for cell in cells]
         if len(headers) >= least_columns and column_key(key) in map(column_key, headers):
-            return line, headers
+            return _Header(line, headers, " ".join(above))
+        above += filter(None, headers)
         if line >= _HEADER_WITHIN_LINES:
             break
     return None
@@ -175,13 +208,13 @@ def _refuse_repeated_columns(path: Path, line: int | None, headers: list[str]) -
         seen.add(column_key(header))
 
 
-def _grid_rows(sheet: Sheet, header: tuple[int, list[str]], grid: _Grid) -> list[Row]:
-    header_line, headers = header
+def _grid_rows(sheet: Sheet, header: _Header, grid: _Grid) -> list[Row]:
+    header_line, headers, sheet.title = header
     _refuse_repeated_columns(sheet.path, header_line, headers)
     width = max(index for index, name in enumerate(headers) if name) + 1
     for line, cells in grid:
         texts = ["" if cell is None else str(cell).strip() for cell in cells]
-        if not any(texts) or texts[:width] == headers[:width] or texts[0].startswith("#"):
+        if not any(texts) or texts[:width] == headers[:width] or _COMMENT.match(texts[0]):
             continue
         if any(texts[width:]):
             raise InputError(

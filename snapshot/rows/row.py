@@ -17,8 +17,13 @@ from snapshot.times import day_comes_first, parse_instant, read_time
 
 _Habit = TypeVar("_Habit")
 
+UNCOMPUTED = "=(a formula that was never computed)"
+
 _NO_VALUE = frozenset(("", "-", "–", "—", "--", "n/a", "#n/a", "na", "nan", "null", "none"))
-_HEADER_UNIT = re.compile(r"[(\[]([^()\[\]]{0,40})[)\]]\s*$")
+_HEADER_UNIT = re.compile(
+    r"[(\[]([^()\[\]]{0,40})[)\]]\s*$"  # Revenue ($M)
+    r"|[ _,]((?:us\$|\$|usd)[ _]?\w{0,10}|(?:in[ _])?(?:thousands|[mb]illions))$"  # revenue_usd_m
+)
 _CURRENCY_WORDS = frozenset(("usd", "us", "in", "dollars", "of"))
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 
@@ -27,7 +32,7 @@ _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 def _split_header(header: str) -> tuple[str, int | Decimal]:
     name, unit = header.casefold(), 1
     if bracket := _HEADER_UNIT.search(name):
-        words = [word for word in re.findall(r"\w+", bracket[1]) if word not in _CURRENCY_WORDS]
+        words = [word for word in re.findall(r"[^\W_]+", bracket[0]) if word not in _CURRENCY_WORDS]
         if len(words) <= 1 and all(word in SCALES for word in words):
             return re.sub(r"[\W_]", "", name[: bracket.start()]), SCALES[words[0]] if words else 1
     return re.sub(r"[\W_]", "", name), unit
@@ -49,6 +54,7 @@ class Sheet:
     path: Path
     usual_mark: str | None = "."  # of this file format, where no cell shows it
     rows: list["Row"] = field(default_factory=list, repr=False)
+    title: str = ""  # what stands above the header
 
     def _habits(self, shown_by: Callable[[str], _Habit | None]) -> set[_Habit]:
         cells = (cell for row in self.rows for cell in row.cells.values() if isinstance(cell, str))
@@ -91,13 +97,20 @@ class Row:
         """An object inside this row, such as one quarter of a task's history."""
         return Row(self.sheet, self.line, cells)
 
+    def unit(self, column: str) -> int | Decimal:
+        """What the column's header multiplies its numbers by: a million for "Revenue ($M)"."""
+        return _split_header(self._headers.get(column_key(column), ""))[1]
+
     def text(self, column: str) -> str | None:
         cell = self.raw(column)
+        if cell is UNCOMPUTED:
+            raise self.error(f"{column} is a formula with no result. Save the file from Excel.")
         if isinstance(cell, list | dict):
             raise self.error(f"{column} holds a list or an object. Give a single value.")
         return None if cell is None else str(cell).strip() or None
 
-    def _filled(self, column: str) -> str | None:
+    def filled(self, column: str) -> str | None:
+        """Like ``text``, but a placeholder such as "n/a" is empty too."""
         text = self.text(column)
         return None if text is None or text.casefold() in _NO_VALUE else text
 
@@ -112,9 +125,9 @@ class Row:
             ) from None
 
     def number(self, column: str) -> float | None:
-        if (text := self._filled(column)) is None:
+        if (text := self.filled(column)) is None:
             return None
-        cell, unit = self.raw(column), _split_header(self._headers[column_key(column)])[1]
+        cell, unit = self.raw(column), self.unit(column)
         with self._reading(column, "-0.42 or 4655000000"):
             if isinstance(cell, str | bool):
                 return parse_amount(text, self._decimal_mark(text), unit)
@@ -128,7 +141,7 @@ class Row:
         return self.sheet.usual_mark if "," not in text else None
 
     def day(self, column: str) -> date | None:
-        if (text := self._filled(column)) is None:
+        if (text := self.filled(column)) is None:
             return None
         if re.fullmatch(r"[3-6]\d{4}(\.0)?", text):  # a date cell that lost its format
             return _SPREADSHEET_DAY_ZERO + timedelta(days=float(text))
@@ -139,7 +152,7 @@ class Row:
             return first.date()
 
     def instant(self, column: str) -> datetime | None:
-        if (text := self._filled(column)) is None:
+        if (text := self.filled(column)) is None:
             return None
         with self._reading(column, "2026-08-03T16:00:00-04:00"):
             return parse_instant(text, self.sheet.day_first)
