@@ -70,6 +70,11 @@ def test_the_rule_is_configurable(check):
         ("2026-08-05T00:00:00-04:00", {}, "fail cutoff_not_before_report"),
         ("2026-08-06T16:00:00-04:00", {}, "fail cutoff_not_before_report"),
         ("2026-08-05T16:00:00-04:00", AFTER_THE_CLOSE, "warn cutoff_off_rule"),
+        (
+            "2026-08-05T12:00:00-04:00",
+            AFTER_THE_CLOSE | {"report_time_source": "header of 8-K 0000000007-26-000001"},
+            "warn release_may_be_earlier",
+        ),
         ("2026-08-05T20:05:00Z", AFTER_THE_CLOSE, "fail cutoff_not_before_report"),
         (
             "2026-08-05T18:00:00-04:00",

@@ -109,6 +109,11 @@ def test_an_audit_of_pages_gives_each_case_its_verdict(score):
     assert sizes(result) == {"nothing_found": 2, "exposed": 1, "not_audited": 1}
 
 
+def test_the_answers_letter_case_does_not_hide_a_leak(score, tmp_path):
+    write_table(tmp_path / "a.csv", "case_id,actual_eps", ("a", 1.0))
+    assert sizes(score([{"case_id": "A"}], attempts=[attempt("A", "leak")])) == {"exposed": 1}
+
+
 def test_an_attempts_file_alone_will_do(score, tmp_path):
     rows = [{"attempt_id": "1", "case_id": "A", "verdict": "leak", "findings": []}]
     write_jsonl(tmp_path / "report" / "attempts.jsonl", rows)

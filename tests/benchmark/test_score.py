@@ -205,6 +205,7 @@ def test_a_spreadsheets_forecasts(run, tmp_path):
         ("case_id,forecast_eps\nA,1\nA,high\n", "line 3: cannot read forecast_eps 'high'"),
         ('{"case_id": "A", "eps_prediction": NaN}\n', "line 1: the forecast is NaN"),
         ('{"case_id": "A", "eps_prediction": 1e308}\n', "line 1: .* too large"),
+        ("case_id,forecast_eps,status\nA,1,final\n", "line 2: .*status 'final'"),
         ("case_id,forecast_eps\nZ,1\n", "no forecast matches a case"),
         ("case_id,forecast_eps\n", "no forecasts in it"),
         ('{"case_id": "A", "status": "failed"}\n', "nothing can be scored"),

@@ -16,8 +16,9 @@ from audit.benchmark.forecasts import load_forecasts
 from audit.benchmark.history import load_history, quarters_in
 from audit.benchmark.tables import UserTable
 from audit.benchmark.wording import some
+from snapshot.cases import no_match, respeller
 from snapshot.console import counted
-from snapshot.errors import InputError, ServiceError
+from snapshot.errors import ServiceError
 from snapshot.rows import Row
 
 EARLIER_FILINGS = "sec_earlier_filings"  # the column in which `audit figures` lists their days
@@ -118,17 +119,10 @@ def check_cutoffs(
 
 
 def _load_reported(path: Path, drafts: Mapping[str, Row]) -> dict[str, Answer]:
-    answers, _ = load_answers(path)
-    reported = {
-        case_id: answers[row.text("case_id") or ""]
-        for case_id, row in rows_by_case(path, drafts).items()
-    }
+    respell = respeller(drafts)
+    reported = {respell(case_id): answer for case_id, answer in load_answers(path)[0].items()}
     if reported and not reported.keys() & drafts.keys():
-        raise InputError(
-            f"no answer matches a case: its ids look like {next(iter(reported))}, "
-            f"and the cases' like {next(iter(drafts))}. Use the same ids in both files.",
-            path,
-        )
+        raise no_match("answer", reported, drafts, path)
     return reported
 
 
@@ -154,6 +148,7 @@ def _timeline(row: Row, answer_row: Row | None, answer: Answer | None) -> Timeli
         cutoff=cutoff.first if cutoff and cutoff.is_exact else None,
         period_end=row.day("period_end_date"),
         report=(answer and _report(answer)) or _report(read_answer(row, "", ())),
+        report_is_filing=any("8-K" in (one.text("report_time_source") or "") for one in rows),
         consensus=[dated for one in rows if (dated := span_in(one, *_CONSENSUS_DATES))],
         earlier_filings=[filed for one in rows for filed in _listed_filings(one)],
     )

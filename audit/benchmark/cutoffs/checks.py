@@ -35,6 +35,7 @@ class Timeline:
     cutoff: datetime | None  # None also where the text names no zone
     period_end: date | None
     report: Span | None  # the release time, or else its whole day
+    report_is_filing: bool = False  # its time is that of the 8-K, which trails the release
     history: Sequence[Span | None] = ()
     consensus: Sequence[Span] = ()
     earlier_filings: Sequence[Span] = ()
@@ -72,6 +73,12 @@ def _cutoff(timeline: Timeline, rule: Rule) -> Iterator[Problem]:
     elif cutoff >= report.first:
         message = f"The cutoff is {_not_before(Span(cutoff, cutoff), report)}."
         yield Problem(Status.FAIL, "cutoff_not_before_report", message)
+    elif timeline.report_is_filing and cutoff >= Span.of_day(report_day).first:
+        message = (
+            f"The cutoff is before the 8-K of {report}, but the release may have gone out "
+            "earlier that day. Give its time as report_time."
+        )
+        yield Problem(Status.WARN, "release_may_be_earlier", message)
     elif cutoff != (ruled := rule.cutoff_for(report_day)):
         side = "later" if cutoff > ruled else "earlier"
         message = f"The cutoff is {side} than the rule's {ruled.isoformat()}."

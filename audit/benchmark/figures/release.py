@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from audit.benchmark.figures.readings import Reading, Stated, agree, precision
-from audit.reading import reported_claims
+from audit.reading.release import reported_claims
 from snapshot.captures import Capture
 from snapshot.cases import Case
 

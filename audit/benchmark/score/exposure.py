@@ -12,7 +12,7 @@ from audit.findings import Verdict, worst
 from audit.report import load_results, summarise
 from audit.report.saved import DATA_FILE
 from audit.results import Results
-from snapshot.cases import Case
+from snapshot.cases import Case, respeller
 from snapshot.rows import read_rows
 
 _NAME_COLUMNS = ("attempt_id", "run_id")
@@ -77,8 +77,10 @@ def verdicts_for(
         by_case[forecast.case_id].append(index)
     verdicts: list[Verdict | None] = [None] * len(forecasts)
     mixed = []
+    respell = respeller(audit.by_case)
     for case_id, indexes in by_case.items():
-        matched = _match([forecasts[index] for index in indexes], audit.by_case.get(case_id, []))
+        attempts = audit.by_case.get(respell(case_id), [])
+        matched = _match([forecasts[index] for index in indexes], attempts)
         for index, candidates in zip(indexes, matched, strict=True):
             verdicts[index] = worst(candidates) if candidates else None
             if len(candidates) > 1 and forecasts[index].eps is not None:

@@ -18,8 +18,10 @@ GROUP_LABELS = {
     "unchecked": "Unchecked",
     "not_audited": "Not audited",
 }
+_GROUP_COLUMN = "Forecasts"
 _ALWAYS_SHOWN = ("all", "nothing_found", "exposed")
 _MOVE_LABELS = {Move.NONE: "none", Move.SMALL: "under 5%", Move.BIG: "5% or more"}
+_STANCES = {"agree": "agrees", "disagree": "does not agree"}
 
 
 def _error(fraction: float | None) -> str:
@@ -56,7 +58,9 @@ def score_section(score: Score) -> Section:
         for name, group in score.groups.items()
         if group.measures.n or name in _ALWAYS_SHOWN
     }
-    tables = (_overview(groups), _moves(groups), *_baselines(groups), _agreement(groups))
+    tables = [_overview(groups), _moves(groups), *_baselines(groups), _agreement(groups)]
+    if len(groups) == 1:
+        tables = list(map(_without_group_column, tables))
     method = f"Intervals are 95%, from {RESAMPLES:,} resamples of companies (seed {score.seed})."
     bars = tuple(_bars(groups))
     return Section(
@@ -68,6 +72,12 @@ def score_section(score: Score) -> Section:
         notes=(*score.notes, method),
         uses_verdicts=len(score.groups) > 1,
     )
+
+
+def _without_group_column(table: Table) -> Table:
+    if table.columns[0] != _GROUP_COLUMN:
+        return table
+    return Table(table.caption, table.columns[1:], tuple(row[1:] for row in table.rows))
 
 
 def _conclusion(score: Score) -> str:
@@ -124,13 +134,14 @@ def _moves(groups: Mapping[str, Group]) -> Table:
         for move, part in group.by_move.items()
         if part.n
     )
-    columns = ("Forecasts", "Move", "Closer", *(_MEASURES[name][0] for name in names))
+    columns = (_GROUP_COLUMN, "Move", "Closer", *(_MEASURES[name][0] for name in names))
     return Table("By size of move from the consensus", columns, rows)
 
 
 def _baselines(groups: Mapping[str, Group]) -> Iterator[Table]:
     results = [(label, one) for label, group in groups.items() for one in group.baselines]
-    columns = ("Left out", "Rule's error", "Forecasts' error", "Closer than rule", "Reduction")
+    errors = ("Consensus's error", "Rule's error", "Forecasts' error")
+    columns = ("Left out", *errors, "Closer than rule", "Reduction on rule")
     overall = tuple(
         (label, one.baseline.label, *_contest(one.overall))
         for label, one in results
@@ -138,7 +149,7 @@ def _baselines(groups: Mapping[str, Group]) -> Iterator[Table]:
     )
     yield Table(
         "Against rules that know nothing of the quarter (mean capped error)",
-        ("Forecasts", "Rule", *columns),
+        (_GROUP_COLUMN, "Rule", *columns),
         overall,
     )
     by_move = tuple(
@@ -155,6 +166,7 @@ def _baselines(groups: Mapping[str, Group]) -> Iterator[Table]:
 def _contest(contest: Contest) -> tuple[str, ...]:
     return (
         f"{contest.left_out:,}",
+        _cell(contest.rule, "consensus_mean_capped_error", interval=False),
         _cell(contest.rule, "mean_capped_error", interval=False),
         _cell(contest.forecasts, "mean_capped_error"),
         _closer(contest.against_rule),
@@ -164,13 +176,13 @@ def _contest(contest: Contest) -> tuple[str, ...]:
 
 def _agreement(groups: Mapping[str, Group]) -> Table:
     rows = tuple(
-        (label, side, f"{stance}s", _closer(cell), _cell(cell, "closer_share"))
+        (label, side, _STANCES[stance], _closer(cell), _cell(cell, "closer_share"))
         for label, group in groups.items()
         if group.agreement and group.measures.n
         for side, cells in group.agreement.cells.items()
         for stance, cell in cells.items()
     )
-    columns = ("Forecasts", "Side of consensus", "Second model", "Closer", "Share closer")
+    columns = (_GROUP_COLUMN, "Side of consensus", "Second model", "Closer", "Share closer")
     return Table("When a second model moves the same way", columns, rows)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from audit.answers import read_figure
 from audit.benchmark.drafts import Span, span_in
 from audit.benchmark.score.errors import Floats, surprise
 from audit.benchmark.score.questions import Question
@@ -72,8 +73,7 @@ def _quarters(case_id: str, rows: Sequence[Row], question: Question) -> dict[Spa
 
 
 def _surprise_in(row: Row) -> float | None:
-    actual = row.number("eps" if row.has("eps") else "actual_eps")
-    consensus = row.number("consensus_eps")
+    actual, consensus = read_figure(row, "eps"), read_figure(row, "consensus_eps")
     return None if actual is None or consensus is None else surprise(actual, consensus)
 
 
