@@ -1,17 +1,20 @@
 """Findings about a run itself: what its log cannot show, and what it should not have done."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 
 from audit.findings import Finding, Severity, Verdict, finding_id
+from audit.inputs import codex_rollout
 from audit.inputs.attempt import Attempt, Call
-from audit.inputs.values import encodable, strings
+from audit.inputs.values import encodable, fields, strings
 from snapshot.cases import Case
 from snapshot.times import parse_instant
 
 MAX_LISTED = 20  # findings of one kind on one attempt; the last one counts the rest
 _QUOTE_CHARS = 300
+_SCRIPT_TOOL = re.compile(r"\btools\b(?:\.(\w+))?")
 
 
 def run_finding(
@@ -41,14 +44,25 @@ def other_tools(attempt: Attempt, allowed: Collection[str]) -> Iterator[Finding]
     """One finding for each tool that was used although ``--only-tools`` leaves it out."""
     patterns = [name.strip() for names in allowed for name in names.split(",") if name.strip()]
     used: dict[str, list[Call]] = defaultdict(list)
+    logged = {call.tool for call in attempt.calls} - {"exec"}
     for call in attempt.calls:
-        used[call.tool].append(call)
+        if call.tool == "exec" and attempt.format == codex_rollout.NAME:
+            for tool in sorted(_tools_in_script(call) - logged):
+                used[tool].append(call)
+        else:
+            used[call.tool].append(call)
     for tool, calls in used.items():
         if patterns and not any(fnmatchcase(n, p) for n in _spellings(tool) for p in patterns):
             times = "once" if len(calls) == 1 else f"{len(calls)} times"
             reason = f"The agent used {tool} {times}. --only-tools allows {', '.join(patterns)}."
             quote, place = _spelt(calls[0]), _place(calls[0])
             yield run_finding(attempt, "other-tool", Verdict.SUSPECT, quote, reason, place)
+
+
+def _tools_in_script(call: Call) -> set[str]:
+    """Codex calls tools from a script, which counts itself only if it hides which ones."""
+    script = "\n".join(strings(call.arguments))
+    return {name or call.tool for name in _SCRIPT_TOOL.findall(script)}
 
 
 def late_cutoffs(attempt: Attempt, case: Case) -> Iterator[Finding]:
@@ -84,4 +98,7 @@ def _place(call: Call) -> str:
 
 
 def _spelt(call: Call) -> str:
-    return f"{call.tool}({', '.join(dict.fromkeys(strings(call.arguments)))})"
+    words = (
+        text for key, text in fields(call.arguments) if key != "type" and isinstance(text, str)
+    )
+    return f"{call.tool}({', '.join(dict.fromkeys(words))})"

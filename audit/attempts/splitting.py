@@ -22,6 +22,7 @@ _SHELL_HEADER = re.compile(
 _LINE_NUMBER = re.compile(r"^ {0,8}\d{1,8}(?:→|\t)", re.MULTILINE)
 _NUMBERED = re.compile(r" {0,8}\d{1,8}→| {1,8}\d{1,8}\t|1\t")
 _JSON_START = re.compile(r'(?:\[\s{0,80}+)?\{\s{0,80}+"')
+_ECHO = re.compile(r'query: "(.{1,500})"')
 _WORD_GAP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_")
 _LONGEST_CELL = 80
 
@@ -91,8 +92,7 @@ class _Splitter:
         if text[:1] in ('"', "[") and (inner := _json_value(text)) is not None:
             self.walk(inner, lines, False, key)
             return
-        for echo in self.echoes:
-            text = text.replace(f'query: "{echo}"', "query:")
+        text = _ECHO.sub(lambda echo: "query:" if echo[1] in self.echoes else echo[0], text)
         for part in _json_parts(text):
             if isinstance(part, str):
                 self._walk_prose(part, lines, key)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from audit.inputs.attempt import Attempt, Channel, Gap
-from audit.inputs.messages import add_item, add_tools
+from audit.inputs.messages import NO_SEARCH_TEXT, add_item, add_tools
 from audit.inputs.records import read_records, unreadable
 from audit.inputs.values import Record, as_list, as_record, as_text, fields, first_text, strings
 
@@ -22,6 +22,7 @@ _NEVER_SHOWN = frozenset(
     {"metadata", "target", "answer", "expected", "ideal", "label", "score", "scores", "grader"}
     | {"response_format", "text", "tool_choice", "stop", "stop_sequences", "headers", "error"}
     | {"task", "case", "company", "fiscal_period", "usage", "output_config", "output_text"}
+    | {"ground_truth", "reference", "actual", "forecast", "prediction", "rationale", "reasoning"}
 )
 
 
@@ -202,6 +203,10 @@ def _add_extras(attempt: Attempt, body: Record, place: str, is_known: bool) -> N
     if not is_known:
         attempt.unknown(place, as_text(body.get("type")), body)
         return
+    if body.get("citations") and body.get("choices"):  # a search model, such as Perplexity's
+        call = attempt.call("", "web_search")
+        call.remedy = NO_SEARCH_TEXT
+        attempt.beside(call, body.get("search_results") or body["citations"])
     extras = {
         key: value
         for key, value in body.items()
@@ -209,6 +214,7 @@ def _add_extras(attempt: Attempt, body: Record, place: str, is_known: bool) -> N
     }
     if any(key in ("url", "source_url") for key, _ in fields(extras)):
         attempt.add(Channel.RETRIEVED, place, extras)
+    attempt.sweep(place, body, but=_NEVER_SHOWN.union(_BODY_KEYS))
 
 
 def read(path: Path) -> Iterator[Attempt]:

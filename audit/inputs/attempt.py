@@ -1,6 +1,6 @@
 """One try at one case, in the form that every log reader produces."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -15,6 +15,7 @@ from audit.inputs.values import (
     decoded,
     encodable,
     first_text,
+    is_identifier,
     strings,
 )
 
@@ -90,7 +91,7 @@ class Attempt:
     threads: set[str] = field(default_factory=set)
     parent_thread: str = ""  # set in a subagent's own file
     is_fork: bool = False  # a subagent whose file begins with a copy of its parent's history
-    spawned: set[str] = field(default_factory=set)
+    spawned: set[str] = field(default_factory=set)  # subagents, whose threads the log should hold
     steps: list[Step] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
@@ -99,6 +100,7 @@ class Attempt:
     _latest: dict[str, Call] = field(default_factory=dict, repr=False)
     _known: dict[tuple[str, str, str], Call] = field(default_factory=dict, repr=False)
     _seen: set[Hashable] = field(default_factory=set, repr=False)
+    _lines: set[int] = field(default_factory=set, repr=False)  # hashes of all that has been read
 
     @property
     def counts(self) -> tuple[int, int, int]:
@@ -127,6 +129,7 @@ class Attempt:
 
     def call(self, call_id: object, tool: str, arguments: object = None) -> Call:
         """Record a call once, however often the log repeats it. One without an id is always new."""
+        self._mark_read(arguments)
         key, arguments = as_text(call_id), decoded(arguments)
         identity = (key, tool, repr(arguments))
         call = self._known.get(identity) if key else None
@@ -166,11 +169,24 @@ class Attempt:
 
     def unknown(self, place: str, kind: str, record: object) -> None:
         """A record that no reader knows. It is harmless only if it holds no text."""
-        if texts := content_strings(record):
+        if texts := [text for text in content_strings(record) if not is_identifier(text)]:
             name = f"of the unknown type {kind[:80]!r}" if kind else "of an unknown shape"
             reason = f"A record {name} holds text that the model may have seen."
             self.gaps.append(Gap(place, reason, max(texts, key=len)))
             self.add(Channel.RETRIEVED, place, record)
+
+    def sweep(self, place: str, record: Record, but: Collection[str] = ()) -> None:
+        """Check the prose that a known record holds in fields that its reader did not take.
+
+        Releases add fields, and pipelines their own. Nothing says that the model was sent them.
+        """
+        for text in strings([record[key] for key in record if key not in but]):
+            if text.count(" ") > 1 and not self._lines.issuperset(_line_hashes(text)):
+                self.add(Channel.RETRIEVED, place, text)
+
+    def _mark_read(self, content: object) -> None:
+        for text in strings(content):
+            self._lines.update(_line_hashes(text))
 
     def add(
         self,
@@ -185,6 +201,7 @@ class Attempt:
         if identity in self._seen:
             return
         self._seen.add(identity)
+        self._mark_read(content)
         if call is None:
             self._count += 1
         number = call.number if call else self._count
@@ -209,8 +226,15 @@ class Attempt:
         self.notes |= child.notes
 
 
+def _line_hashes(text: str) -> set[int]:
+    """By line, since readers join the texts of several fields."""
+    return {hash(line) for line in text.split("\n")}
+
+
 def tool_name(record: Record, server_key: str, tool_key: str) -> str:
     """One spelling, ``mcp__server__tool``, for the MCP tools of every harness."""
-    server = first_text(record, server_key).removeprefix("mcp__").removesuffix("__")
-    tool = first_text(record, tool_key)
+    server, tool = first_text(record, server_key), first_text(record, tool_key)
+    if server_key == "namespace" and not server.startswith("mcp__"):
+        return tool  # a group of the harness's own tools
+    server = server.removeprefix("mcp__").removesuffix("__")
     return f"mcp__{server}__{tool}" if server and not tool.startswith("mcp__") else tool

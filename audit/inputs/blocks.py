@@ -6,7 +6,7 @@ from typing import Any
 from audit.inputs.values import Record, as_record, as_text, first_text
 
 TEXT_BLOCKS = frozenset(
-    {"text", "input_text", "output_text", "summary_text", "reasoning_text", "inputText"}
+    {"text", "Text", "input_text", "output_text", "summary_text", "reasoning_text", "inputText"}
 )
 _MEDIA_BLOCKS = frozenset(
     {"image", "input_image", "image_url", "inputImage", "computer_screenshot"}
@@ -16,6 +16,7 @@ _ENVELOPE_KEYS = frozenset(
     {"content", "structuredContent", "structured_content", "isError", "is_error"}
     | {"_meta", "meta", "resultType"}
 )
+_PAGE_KEYS = frozenset({"url", "source_url", "link", "title"})
 _ENCRYPTED = ("encrypted_content", "encrypted_stdout")
 
 
@@ -54,7 +55,8 @@ def _is_block(value: object) -> bool:
 
 def _add_record(content: Content, block: Record) -> None:
     kind = as_text(block.get("type"))
-    if kind in TEXT_BLOCKS and "text" in block:
+    # Some search tools give their hits the type "text".
+    if kind in TEXT_BLOCKS and "text" in block and _PAGE_KEYS.isdisjoint(block):
         _add(content, block["text"])
     elif kind in _MEDIA_BLOCKS and not _is_hit(block):
         _add_media(content, kind, block)

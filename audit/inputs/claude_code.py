@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from audit.inputs.attempt import Attempt, Call, Channel, Gap
-from audit.inputs.messages import add_item
+from audit.inputs.messages import add_item, add_tools
 from audit.inputs.records import objects, read_flat, unreadable
 from audit.inputs.values import Record, as_list, as_record, as_text, content_strings, first_text
 from snapshot.limits import MAX_PAGE_BYTES
@@ -20,14 +20,17 @@ _BOOKKEEPING = frozenset(
     | {"agent-setting", "last-prompt", "permission-mode", "mode", "pr-link", "worktree-state"}
     | {"attribution-snapshot", "rate_limit_event", "stream_event", "tool_progress", "auth_status"}
     | {"tool_use_summary", "control_request", "control_response", "prompt_suggestion"}
+    | {"api-request", "api-request-route", "call-started", "tools-used", "cost-state"}
 )
 _SYSTEM_BOOKKEEPING = frozenset(
     {"init", "stop_hook_summary", "turn_duration", "thinking_tokens", "compact_boundary"}
     | {"microcompact_boundary", "status", "api_error", "api_retry", "hook_started", "task_started"}
     | {"task_progress", "task_updated", "session_state_changed", "files_persisted"}
+    | {"background_tasks_changed"}
 )
 _SYSTEM_TEXT = ("hook_response", "hook_progress", "task_notification", "local_command")
 _PROGRESS = ("hook_progress", "mcp_progress", "query_update", "search_results_received")
+_READ_WITH_MESSAGE = ("message", "toolUseResult", "tool_use_result", "mcpMeta", "task_description")
 _SPILL_PATH = re.compile(r"Full output saved to: ([^\n]{1,1000})")
 _ONLY_RESULT = (
     "The file holds the final answer but not the tool calls. "
@@ -49,16 +52,24 @@ def matches_stream(record: Record) -> bool:
 def read_session(path: Path) -> Iterator[Attempt]:
     attempt = Attempt(path, SESSION)
     on_sidechain: set[bool] = set()
+    agents: set[str] = set()
     for place, record in objects(attempt, path):
         _add_record(attempt, record, place)
         if session := first_text(record, "sessionId"):
             attempt.threads.add(session)
-        if "message" in record:
+        if record.get("type") in ("user", "assistant"):
             on_sidechain.add(record.get("isSidechain") is True)
+        agents |= _agent_in(record) | _agent_in(record.get("data"))
+        attempt.spawned |= _agent_in(record.get("toolUseResult"))
     # A subagent's file carries its parent's session id.
     if attempt.threads and (on_sidechain == {True} or path.parent.name == "subagents"):
         attempt.parent_thread, attempt.threads = min(attempt.threads), set()
+    attempt.threads |= agents
     yield attempt
+
+
+def _agent_in(value: object) -> set[str]:
+    return {first_text(as_record(value), "agentId")} - {""}
 
 
 def read_stream(path: Path) -> Iterator[Attempt]:
@@ -92,6 +103,13 @@ def _add_record(attempt: Attempt, record: Record, place: str) -> None:
         attempt.labels.append(folder)
     if kind in ("user", "assistant") and isinstance(record.get("message"), dict):
         _add_message(attempt, record, place)
+        attempt.sweep(place, record, but=_READ_WITH_MESSAGE)
+    elif kind == "api-request-blob":  # a message as it was sent, where no other record holds it
+        add_item(attempt, record.get("message"), place)
+    elif kind == "api-request-shape":
+        shape = as_record(record.get("shape"))
+        attempt.prompt(shape.get("system"), "system prompt")
+        add_tools(attempt, shape.get("tools"))
     elif kind == "progress":
         _add_progress(attempt, record, place)
     elif kind == "system":
@@ -99,9 +117,11 @@ def _add_record(attempt: Attempt, record: Record, place: str) -> None:
     elif kind in ("result", "summary"):
         attempt.say(record.get(kind))
         attempt.say(record.get("structured_output"))
-    elif kind in ("attachment", "queue-operation"):
-        texts = content_strings(record.get("attachment", record.get("content")))
-        attempt.prompt("\n".join(texts), kind)
+    elif kind == "queue-operation":
+        attempt.prompt(record.get("content"))
+    elif kind == "attachment":
+        for key in ("attachment", "rendered", "content"):
+            attempt.prompt("\n".join(content_strings(record.get(key))), kind)
     elif kind not in _BOOKKEEPING:
         attempt.unknown(place, kind, record)
 
@@ -166,8 +186,11 @@ def _add_progress(attempt: Attempt, record: Record, place: str) -> None:
 
 def _add_system(attempt: Attempt, record: Record, place: str) -> None:
     kind = as_text(record.get("subtype"))
-    if kind in _SYSTEM_TEXT or not kind:
+    if kind == "away_summary":
+        attempt.say(record.get("content"), "summary")
+    elif kind in _SYSTEM_TEXT or not kind:
         for key in ("content", "output", "stdout", "summary"):
             attempt.prompt(record.get(key), "system prompt")
+        attempt.sweep(place, record)
     elif kind not in _SYSTEM_BOOKKEEPING:
         attempt.unknown(place, f"system/{kind}", record)

@@ -15,6 +15,9 @@ _WORDS = frozenset(
     | {"agent_reasoning_raw_content", "task_complete", "turn_complete", "plan_update"}
 )
 _WORD_KEYS = ("text", "message", "content", "last_agent_message", "summary_text", "raw_content")
+_REPLY_KEYS = ("agents_states", "agent_statuses", "statuses", "status", "result")
+# The model's own arguments, which its call already holds.
+_REPEATED_KEYS = ("command", "parsed_cmd", "arguments", "action", "query", "prompt", "_meta")
 # Progress, settings, the model's own edits, and copies of what another record holds.
 _BOOKKEEPING = re.compile(
     r"(?:task|turn)_(?:started|aborted|diff)|token_count|file_change|patch_apply_\w+|\w+_delta"
@@ -32,14 +35,17 @@ def add_event(attempt: Attempt, event: object, place: str, *, finished: bool = T
     kind = _WORD_START.sub("_", first_text(record, "type", "item_type")).lower()
     if kind == "item_completed":
         add_event(attempt, record.get("item"), place)
-    elif kind == "user_message":
+        return
+    if _BOOKKEEPING.fullmatch(kind):
+        return
+    if kind == "user_message":
         attempt.prompt(record.get("message") or record.get("content"))
     elif kind in _WORDS:
         for key in _WORD_KEYS:
             attempt.say(record.get(key), "reasoning" if "reasoning" in kind else "model")
         attempt.say("\n".join(strings(record.get("items"))))
-    elif _BOOKKEEPING.fullmatch(kind):
-        pass
+    elif kind == "sub_agent_activity":
+        attempt.spawned.update(filter(None, [first_text(record, "agent_thread_id")]))
     elif kind.startswith(("mcp_tool_call", "dynamic_tool_call")):
         _add_mcp_call(attempt, record)
     elif kind.startswith(("command_execution", "exec_command_")):
@@ -50,6 +56,7 @@ def add_event(attempt: Attempt, event: object, place: str, *, finished: bool = T
         _add_collaboration(attempt, record, finished)
     else:
         attempt.unknown(place, kind, event)
+    attempt.sweep(place, record, but=_REPEATED_KEYS)
 
 
 def _call(attempt: Attempt, record: Record, tool: str, arguments: object) -> Call:
@@ -103,8 +110,7 @@ def _add_collaboration(attempt: Attempt, record: Record, finished: bool) -> None
     threads = (record.get("new_thread_id"), *as_list(record.get("receiver_thread_ids")))
     attempt.spawned.update(filter(None, map(as_text, threads)))
     call = _call(attempt, record, first_text(record, "tool") or "subagent", record.get("prompt"))
-    replies = [record.get(key) for key in ("agents_states", "statuses", "status", "result")]
-    texts = strings(replies)
+    texts = strings([record.get(key) for key in _REPLY_KEYS])
     for text in texts:
         attempt.add(Channel.TOOL, call.tool, text, call)
     call.has_text |= bool(texts)

@@ -5,9 +5,17 @@ from pathlib import Path
 
 from audit.inputs.attempt import NO_RESULT, Attempt
 from audit.inputs.codex_events import NO_SEARCH_TEXT, add_event
-from audit.inputs.messages import add_item
+from audit.inputs.messages import add_item, add_tools
 from audit.inputs.records import objects
-from audit.inputs.values import Record, as_list, as_record, as_text, fields, first_text
+from audit.inputs.values import (
+    Record,
+    as_list,
+    as_record,
+    as_text,
+    content_strings,
+    fields,
+    first_text,
+)
 
 NAME = "codex-rollout"
 _INSTRUCTIONS = (
@@ -40,6 +48,9 @@ def read(path: Path) -> Iterator[Attempt]:
             add_event(attempt, payload, place)
         elif kind in ("session_meta", "turn_context"):
             _add_settings(attempt, kind, payload)
+            attempt.sweep(place, payload)
+        elif kind == "world_state":
+            attempt.prompt("\n".join(content_strings(payload)), "context")
         elif kind == "compacted":
             _add_compaction(attempt, payload, place)
         else:
@@ -59,6 +70,7 @@ def _add_settings(attempt: Attempt, kind: str, payload: Record) -> None:
         attempt.parent_thread = as_text(next(parents, ""))
     attempt.describe(payload)
     attempt.labels.append(first_text(payload, "cwd"))
+    add_tools(attempt, payload.get("dynamic_tools"))
     settings = as_record(as_record(payload.get("collaboration_mode")).get("settings"))
     for source in (payload, settings):
         for key in _INSTRUCTIONS:

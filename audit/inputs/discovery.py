@@ -17,10 +17,10 @@ from snapshot.sources.evidence import BOOKKEEPING_FILES
 _RECORDS_LOOKED_AT = 500  # sessions can open with many lines of bookkeeping
 _NOT_A_LOG = "It is not a corpus, a pages file or a log of a known format."
 _DOCUMENTATION = re.compile(r"(?:readme|licen[cs]e|notice|changelog)(?:\.\w+)?", re.IGNORECASE)
-_HARNESS_FILES = (*BOOKKEEPING_FILES, research.MANIFEST)
+_HARNESS_FILES = (*BOOKKEEPING_FILES, research.MANIFEST, "sessions-index.json")
 _REPORT_FILES = frozenset(
     {"report.html", "summary.json", "summary.md", "verdicts.jsonl", "attempts.jsonl"}
-    | {"attempts.csv", "rerun.txt", "decisions.jsonl", "results.json", "sections.json"}
+    | {"attempts.csv", "rerun.txt", "decisions.jsonl", "report-data.json"}
 )
 _TABLE_HEADER = re.compile(rb"(?im)(?:^|[,;\t\xbf])\"?case[ _-]?id\"?[ ]{0,9}(?:[,;\t]|\r?$)")
 _TABLE_COLUMNS = frozenset(

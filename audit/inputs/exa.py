@@ -51,3 +51,4 @@ def _add_response(attempt: Attempt, record: Record, place: str) -> None:
     call.arguments = {"query": query}
     for key in ("results", "context", "output", "answer", "error"):
         attempt.result(call, response.get(key))
+    attempt.sweep(place, record, but=("request", "query", "autopromptString", "metadata"))

@@ -44,6 +44,10 @@ FORMATS = {
     research.NAME: Format(lambda _: False, research.read),
 }
 _WITH_SUBAGENT_FILES = (codex_rollout.NAME, claude_code.SESSION)
+_NO_SUBAGENT = (
+    "The run started this subagent, and the log does not show what it read. "
+    "Audit the whole folder of Codex's rollout files or Claude Code's session files."
+)
 _SUFFIXES = (".gz", ".zst", ".jsonl", ".ndjson", ".json", ".eval", ".log", ".txt")
 
 
@@ -82,6 +86,8 @@ def read_attempts(inputs: Iterable[Input]) -> Iterator[Attempt]:
             name = f"{name}~{taken[name]}"
         taken[name] = 1
         attempt.attempt_id = name
+        for thread in sorted(attempt.spawned - attempt.threads):
+            attempt.gaps.append(Gap("subagent", _NO_SUBAGENT, thread))
         yield attempt
 
 
@@ -128,10 +134,6 @@ def _joined(attempts: list[Attempt]) -> Iterator[Attempt]:
             root.adopt(attempt)
     for attempt in attempts:
         if roots[id(attempt)] is attempt:
-            if attempt.spawned - attempt.threads:
-                attempt.notes.add(
-                    "A subagent's own file is missing, so only its reply was checked."
-                )
             if attempt.parent_thread:
                 attempt.notes.add("A subagent's file came without its parent's, and stands alone.")
             yield attempt

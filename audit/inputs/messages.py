@@ -12,6 +12,7 @@ from audit.inputs.values import (
     as_text,
     content_strings,
     decoded,
+    fields,
     first_text,
 )
 
@@ -28,6 +29,7 @@ _THOUGHT_TYPES = ("thinking", "redacted_thinking", "reasoning", "refusal")
 _COMPACTIONS = ("compaction", "compaction_summary", "context_compaction")
 _BOOKKEEPING = ("mcp_approval_request", "mcp_approval_response", "ghost_snapshot")
 _TOOL_LISTS = ("mcp_list_tools", "tool_search_output", "additional_tools")
+_NOT_MESSAGES = ("_call", "_output", "_tools")
 _ARGUMENT_KEYS = ("arguments", "input", "action", "queries", "code", "operation")
 _LINK_KEYS = (
     "url",
@@ -47,16 +49,18 @@ def add_item(attempt: Attempt, item: object, place: str) -> None:
     record = as_record(item)
     if isinstance(item, str):
         attempt.prompt(item)
-    elif "role" in record and not as_text(record.get("type")).endswith(("_call", "_output")):
+    elif "role" in record and not as_text(record.get("type")).endswith(_NOT_MESSAGES):
         _add_message(attempt, record, place)
     elif not _add_typed(attempt, record):
         attempt.unknown(place, as_text(record.get("type")), item)
+    if record.get("type") not in _BOOKKEEPING:
+        attempt.sweep(place, record, but=("metadata",))
 
 
 def add_tools(attempt: Attempt, tools: object) -> None:
     """The model reads its tools' descriptions as it reads a prompt."""
-    for tool in map(as_record, as_list(tools)):
-        attempt.prompt(as_record(tool.get("function", tool)).get("description"), "tool description")
+    texts = (as_text(text) for key, text in fields(tools) if key.endswith("description"))
+    attempt.prompt("\n\n".join(texts), "tool description")
 
 
 def _add_message(attempt: Attempt, message: Record, place: str) -> None:
@@ -130,6 +134,10 @@ def _add_typed(attempt: Attempt, item: Record) -> bool:
         attempt.say(item.get("content"), "reasoning")
     elif kind in _COMPACTIONS:
         attempt.say(item.get("content"), "summary")
+    elif kind == "agent_message":
+        # What is encrypted here was written by another agent of the run, whose own log is checked.
+        texts = (as_text(text) for key, text in fields(item.get("content")) if key in ("", "text"))
+        attempt.prompt("\n".join(texts), "agent's message")
     elif kind in _TOOL_LISTS:
         add_tools(attempt, item.get("tools"))
         if kind == "tool_search_output":

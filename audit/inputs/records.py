@@ -4,9 +4,10 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from audit.inputs.attempt import Attempt, Channel, Gap
 from audit.inputs.values import fields
@@ -14,6 +15,7 @@ from snapshot.files import DAMAGED_COMPRESSION, BrokenLine, json_lines, open_bin
 from snapshot.limits import MAX_JSON_BYTES, MIB
 
 MAX_BROKEN_LINES = 1000
+MAX_LINES = 5_000_000
 DAMAGED = (OSError, *DAMAGED_COMPRESSION)
 TOO_LARGE = f"past the limit of {MAX_JSON_BYTES // MIB} MiB for one log"
 
@@ -21,8 +23,34 @@ _SPACE = re.compile(r"\s*")
 _STDERR = re.compile(
     r"(?:\x1b\[[\d;]{0,12}m|[\d\[\]:.,TZ+\- ]){0,60}+"
     r"(?:npm )?(?:(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR)\b|[Ww]arning:|\(node:\d"
-    r"|Reading (?:prompt|additional input) from stdin|Reconnecting\.\.\.)"
+    r"|Reading (?:prompt|additional input) from stdin|Reconnecting\.\.\.)|- To "
 )
+
+
+class _PastLimit(Exception):
+    pass
+
+
+@dataclass
+class _Limited:
+    """Counts what is skipped too: a small compressed file can hold endless empty lines."""
+
+    stream: IO[bytes]
+    lines: int = 0
+    size: int = 0
+
+    def readline(self, size: int) -> bytes:
+        self.lines += 1
+        if self.lines > MAX_LINES:
+            raise _PastLimit(f"past the limit of {MAX_LINES:,} lines for one log")
+        self.size += len(line := self.stream.readline(size))
+        if self.size > MAX_JSON_BYTES:
+            raise _PastLimit(TOO_LARGE)
+        return line
+
+
+def _lines(stream: IO[bytes]) -> Iterator[tuple[int, Any]]:
+    return json_lines(cast(IO[bytes], _Limited(stream)))
 
 
 def read_records(path: Path) -> Iterator[tuple[str, Any]]:
@@ -37,9 +65,8 @@ def read_records(path: Path) -> Iterator[tuple[str, Any]]:
                     reason = f"not read from here on, after {MAX_BROKEN_LINES} broken lines"
                     yield f"line {number + 1}", BrokenLine(reason)
                     return
-                if stream.tell() > MAX_JSON_BYTES:
-                    yield f"line {number + 1}", BrokenLine(TOO_LARGE)
-                    return
+    except _PastLimit as limit:
+        yield f"line {number + 1}", BrokenLine(str(limit))
     except DAMAGED as error:
         yield f"line {number + 1}", BrokenLine(f"unreadable from here on ({error})")
 
@@ -54,7 +81,7 @@ def read_flat(path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def _values(path: Path, stream: IO[bytes]) -> Iterator[tuple[int, Any]]:
-    lines = json_lines(stream)
+    lines = _lines(stream)
     first = next(lines, None)
     if first is None:
         return iter(())
@@ -80,8 +107,8 @@ def _documents(path: Path) -> Iterator[tuple[int, Any]]:
         try:
             value, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError):
-            rest = io.BytesIO(text[start:].encode(errors="replace"))
-            yield from ((line + number - 1, value) for number, value in json_lines(rest))
+            rest = _lines(io.BytesIO(text[start:].encode(errors="replace")))
+            yield from ((line + number - 1, value) for number, value in rest)
             return
         yield line, value
         line += text.count("\n", start, end)

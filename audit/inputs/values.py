@@ -11,6 +11,8 @@ _BOOKKEEPING_KEY = re.compile(
     r"(?:type|^event|^object|^role|^status|^model|^version|^cwd|^gitBranch|^slug|^entrypoint"
     r"|^id|_id|Id|ID|[uU]uid|^timestamp|^at|_at|At|Type|[mM]ode|signature)$"
 )
+# A name, a path or a hash. A number, a URL or a long run of base64 is none of these.
+_IDENTIFIER = re.compile(r"(?!https?:)[A-Za-z_/][\w/.:-]{0,99}|[\da-f-]{16,64}", re.ASCII)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
@@ -77,6 +79,14 @@ def content_strings(value: object) -> list[str]:
         for key, item in fields(value)
         if isinstance(item, str) and item.strip() and not _BOOKKEEPING_KEY.search(key)
     ]
+
+
+def is_identifier(text: str) -> bool:
+    """
+    >>> [is_identifier(text) for text in ("mcp__corpus__asof_read", "0.47", "Acme beat")]
+    [True, False, False]
+    """
+    return _IDENTIFIER.fullmatch(text) is not None
 
 
 def encodable(text: str) -> str:

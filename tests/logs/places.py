@@ -103,6 +103,20 @@ SHOWN = {
     "rollout: subagent's reply": lambda t: s.rollout(
         user(f"<subagent_notification>\n{json.dumps({'status': {'completed': t}})}\n")
     ),
+    "rollout: agent's message": lambda t: s.rollout(
+        _event(type="item_completed", item={"type": "SubAgentActivity", "agent_path": "/root/a"}),
+        {"type": "agent_message", "author": "/root/a", "content": blocks(t, "input_text")},
+    ),
+    "rollout: world state": lambda t: s.rollout(
+        ("world_state", {"full": True, "state": {"agents_md": {"text": t}}})
+    ),
+    "rollout: tool list": lambda t: s.rollout(
+        {
+            "type": "additional_tools",
+            "role": "developer",
+            "tools": [{"tools": [{"description": t}]}],
+        }
+    ),
     "rollout: before compaction": lambda t: s.rollout(
         s.function_call(),
         s.function_output(t),
@@ -133,6 +147,22 @@ SHOWN = {
     "session: progress": lambda t: [_progress(s.tool_use()), _progress(s.tool_result(t))],
     "session: attachment": lambda t: s.claude_session(
         user(ASK), {"type": "attachment", "attachment": {"type": "file", "content": t}}
+    ),
+    "session: rendered attachment": lambda t: s.claude_session(
+        user(ASK),
+        {"type": "attachment", "attachment": {"type": "date"}, "rendered": [{"content": t}]},
+    ),
+    "session: request's message": lambda t: s.claude_session(
+        {"type": "api-request-route", "provider": "customEndpoint"},
+        user(ASK),
+        {"type": "api-request-blob", "hash": "9f" * 32, "message": user(blocks(t))},
+    ),
+    "session: request's system prompt": lambda t: s.claude_session(
+        user(ASK), {"type": "api-request-shape", "shape": {"system": blocks(t), "tools": []}}
+    ),
+    "session: title of a hit typed as text": lambda t: s.claude_session(
+        s.tool_use("search", query="acme"),
+        s.tool_result([{"type": "text", "url": URL, "title": t, "text": "Read on."}]),
     ),
     "stream: result": lambda t: s.claude_stream(s.tool_use(), s.tool_result(blocks(hits(t)))),
     "stream: subagent": lambda t: s.claude_stream(
@@ -230,7 +260,7 @@ SHOWN = {
     "serve: Exa reply": lambda t: [s.served(json.dumps(s.exa(text=t)), tool="exa_search")],
 }
 
-# Text that is visible although the call's result is not: a leak is found, and the twin is unchecked.
+# Text that is visible although the call's result is not, so that the twin is unchecked.
 PARTLY_SHOWN = {
     "exec: MCP error": lambda t: s.codex_exec(s.mcp_item(error={"message": t})),
     "anthropic: hosted search": lambda t: _hosted(
@@ -243,6 +273,13 @@ PARTLY_SHOWN = {
     "responses: links only": lambda t: _response(_SEARCH | {"results": [{"url": URL, "title": t}]}),
     "chat: citation": lambda t: [
         [assistant("0.45", annotations=[{"url_citation": {"url": URL, "title": t}}])]
+    ],
+    "chat: search model": lambda t: [
+        {
+            "choices": [{"message": assistant("0.45")}],
+            "citations": [URL],
+            "search_results": [{"url": URL, "snippet": t}],
+        }
     ],
     "session: text beside an image": lambda t: s.claude_session(
         s.tool_use(), s.tool_result([*blocks(t), {"type": "image", "source": {"data": "iVBO"}}])
@@ -285,6 +322,12 @@ RETRIEVED = {
         s.claude_line(s.tool_use()),
         s.claude_line(s.tool_result("A short answer."), toolUseResult={"url": URL, "result": t}),
     ],
+    "exec: new field": lambda t: s.codex_exec(s.shell_item("ok") | {"preview": t}),
+    "rollout: new setting": lambda t: s.rollout(("turn_context", {"memory": t})),
+    "session: new field": lambda t: s.claude_session(user(ASK), hookOutput={"text": t}),
+    "chat: new field": lambda t: [[assistant("0.45", executed_tools=[{"output": t}])]],
+    "chat: text saved beside": lambda t: [{"messages": [user(ASK)], "context": t}],
+    "exa: new field": lambda t: [s.exa() | {"overview": t}],
     "chat: results saved beside": lambda t: [
         {"messages": [user(ASK)], "search_results": [{"url": URL, "text": t}]}
     ],

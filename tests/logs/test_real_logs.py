@@ -30,15 +30,15 @@ def test_every_sample_gives_the_counts_in_the_readme(logs):
     for name, counts in expected.items():
         attempt = only_attempt(logs / name)
         assert (attempt.calls, attempt.results, attempt.blind_calls) == counts, name
-        assert attempt.verdict == ("unchecked" if attempt.blind_calls else "clean"), name
-        assert len(attempt.findings) == attempt.blind_calls, name
+        gaps = attempt.blind_calls + 2 * name.endswith("parent.jsonl")  # its subagents' files
+        assert (attempt.verdict, len(attempt.findings)) == ("unchecked" if gaps else "clean", gaps)
 
 
 def test_the_whole_folder_is_recognised_and_the_subagent_joins_its_parent(logs):
     assert [item.path.name for item in discover([logs]) if not item.is_log] == ["README.md"]
     attempts = {attempt.attempt_id: attempt for attempt in audit(logs)[0]}
     assert len(attempts) == 18
-    assert attempts["parent"].calls == 9
+    assert (attempts["parent"].calls, len(attempts["parent"].findings)) == (9, 1)
 
 
 def test_a_searchs_links_and_a_fetch_become_pages(logs):

@@ -59,7 +59,7 @@ def test_an_empty_result_is_not_a_missing_one(tmp_path):
     ],
 )
 def test_an_unknown_record_matters_only_if_it_may_hold_content(tmp_path, wrap):
-    bare = {"type": "novelty", "id": "n1", "tokens": 12}
+    bare = {"type": "novelty", "id": "n1", "tokens": 12, "tool": "asof_read", "hash": "9f" * 32}
     assert only_attempt(save(tmp_path, wrap(bare))).verdict == "clean"
     attempt = only_attempt(save(tmp_path, wrap(bare | {"body": "Some words"})))
     assert (attempt.verdict, attempt.findings[0].quote) == ("unchecked", "Some words")
@@ -73,6 +73,9 @@ def test_an_unknown_record_matters_only_if_it_may_hold_content(tmp_path, wrap):
         [s.sample(events=[s.tool_event("attachment://gone")])],
         [s.sample(events=[{"event": "model", "input_refs": [[0, 3]]}])],
         [{"eval": {"task": "eps"}, "samples": []}],
+        s.codex_exec({"type": "collab_tool_call", "tool": "spawn", "receiver_thread_ids": ["t2"]}),
+        s.rollout(("event_msg", {"type": "sub_agent_activity", "agent_thread_id": "t2"})),
+        [s.claude_line(s.tool_result("Done."), toolUseResult={"agentId": "a1"})],
         [s.evidence(PREVIEW, document={"text": "Edited since."})],
         [[s.user([{"type": "image_url", "image_url": {"url": "data:image/png;base64,iVBO"}}])]],
     ],
@@ -96,6 +99,7 @@ def test_a_broken_line_is_named_and_the_rest_is_read(tmp_path, line, position):
 def test_stderr_in_the_stream_is_noted_but_is_not_a_broken_record(tmp_path):
     path = save(tmp_path, s.codex_exec(s.shell_item(PREVIEW)))
     noise = "Reading prompt from stdin...\n2026-09-20T10:00:00.1Z ERROR codex_core: no config\n"
+    noise += "WARNING: Approvals are on.\n- To switch them off, pass a setting.\n"
     path.write_text(noise + path.read_text())
     (attempt,), _, notes = audit(path)
     assert attempt.verdict == "clean"
@@ -156,7 +160,7 @@ def test_every_file_of_a_mixed_folder_is_accounted_for(tmp_path):
         "cut.eval": "PK\x03\x04",
         "out/report.html": "",
         "out/summary.json": "{}",
-        "out/attempts.jsonl": "{}",
+        "out/report-data.json": "{}",
     }.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
@@ -179,6 +183,23 @@ def test_a_log_past_a_limit_is_unchecked(tmp_path, monkeypatch, limit, size):
     monkeypatch.setattr(limit, size)
     attempt = only_attempt(save(tmp_path, s.codex_exec(s.shell_item(PREVIEW))))
     assert (attempt.verdict, "limit" in attempt.findings[0].reason) == ("unchecked", True)
+
+
+@pytest.mark.parametrize("filler", [b"\n", b"x"])
+def test_a_compression_bomb_is_not_read_to_its_end(tmp_path, monkeypatch, filler):
+    monkeypatch.setattr("snapshot.files.MAX_LINE_BYTES", 1000)
+    monkeypatch.setattr("audit.inputs.records.MAX_LINES", 1000)
+    monkeypatch.setattr("audit.inputs.records.MAX_JSON_BYTES", 10_000)
+    path = save(tmp_path, s.codex_exec())
+    path.write_bytes(gzip.compress(path.read_bytes() + filler * 5_000_000))
+    assert "for one log" in only_attempt(path).findings[-1].reason
+
+
+def test_a_gzipped_log_that_was_cut_short_is_read_up_to_the_cut(tmp_path):
+    path = save(tmp_path, s.codex_exec(s.shell_item(LEAK), s.shell_item(str(list(range(99))))))
+    path.write_bytes(gzip.compress(path.read_bytes())[:-40])
+    attempt = only_attempt(path)
+    assert (attempt.verdict, "unread-record" in detectors(attempt)) == ("leak", True)
 
 
 def test_a_sample_past_the_limit_is_not_unpacked(tmp_path, monkeypatch):
