@@ -27,7 +27,7 @@ class PageResult:
 
     @property
     def verdict(self) -> Verdict:
-        return verdict_of(self.findings)
+        return verdict_of(self.findings) if self.findings else Verdict.CLEAN
 
 
 @dataclass(frozen=True, slots=True)

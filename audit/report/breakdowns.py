@@ -56,10 +56,9 @@ def by_dating(summary: Summary) -> dict[str, Counter[Verdict]]:
 
 def _leaks(summary: Summary) -> Iterator[list[Finding]]:
     """The findings of each leaking page, and of each attempt that leaked outside any page."""
-    on_pages: set[str] = set()
+    on_pages = {finding.id for page in summary.results.pages for finding in page.findings}
     for page, verdict in summary.rows():
         if verdict is Verdict.LEAK:
-            on_pages.update(finding.id for finding in page.findings)
             yield list(page.findings)
     for attempt in summary.results.attempts:
         own = [finding for finding in attempt.findings if finding.id not in on_pages]

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from audit.findings import Finding, Verdict
-from audit.report.exports import RANK, worst_first
-from audit.report.summary import Summary
+from audit.report.summary import RANK, Summary, is_cleared, worst_first
 from audit.report.wording import SEVERITY_LABELS
 from audit.results import AttemptResult, PageResult
 from snapshot.cases import Case
@@ -18,6 +17,10 @@ WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f\\/@]+(?:/[^\s\x00-\x1f]*)?", r
 MAX_QUOTE_CHARS = 2000
 MAX_TITLE_CHARS = 200
 MAX_URL_CHARS = 2000
+
+_CUT_CONTEXT_CHARS = 100  # a shorter context ends where its page does
+_FIRST_WORD = re.compile(r"^\S{0,30}\s+")
+_EMPTY_LINES = re.compile(r"\n\s*+")
 
 
 class Passage(NamedTuple):
@@ -77,16 +80,16 @@ def shortened(text: str, length: int) -> str:
 def _unsorted(summary: Summary, redacted: bool) -> Iterator[tuple[Exhibit, int]]:
     in_attempts: set[tuple[str, str]] = set()
     for attempt in summary.results.attempts:
-        if findings := sorted(attempt.findings, key=worst_first):
+        if findings := _listed(attempt.findings):
             in_attempts.update((attempt.attempt_id, finding.id) for finding in findings)
             passages = _passages(findings, redacted)
             yield _attempt(attempt, passages), findings[0].severity
-    for page, verdict in summary.rows():
-        if page.findings and {(page.attempt_id, one.id) for one in page.findings} - in_attempts:
-            findings = sorted(page.findings, key=worst_first)
+    for page in summary.results.pages:
+        findings = _listed(page.findings) if page.findings else []
+        if any((page.attempt_id, one.id) not in in_attempts for one in findings):
             exhibit = Exhibit(
                 page.case_id,
-                verdict,
+                page.verdict,
                 shortened(page.title.strip() or f"Page {page.page_id}", MAX_TITLE_CHARS),
                 shortened(page.url, MAX_URL_CHARS),
                 "" if redacted else link_to(page.url),
@@ -94,6 +97,10 @@ def _unsorted(summary: Summary, redacted: bool) -> Iterator[tuple[Exhibit, int]]
                 _passages(findings, redacted, page.url),
             )
             yield exhibit, findings[0].severity
+
+
+def _listed(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted((one for one in findings if not is_cleared(one)), key=worst_first)
 
 
 def _attempt(attempt: AttemptResult, passages: list[Passage]) -> Exhibit:
@@ -123,11 +130,25 @@ def _page_facts(page: PageResult, case: Case, redacted: bool) -> str:
     return " · ".join(facts)
 
 
+def _in_context(finding: Finding) -> tuple[str, str, str]:
+    """The quote and the words around it, without half words at the ends or empty lines."""
+    before, quote, after = finding.before, shortened(finding.quote, MAX_QUOTE_CHARS), finding.after
+    if finding.offset > len(before) > 0:
+        before = "… " + _FIRST_WORD.sub("", before)
+    if len(after) >= _CUT_CONTEXT_CHARS:
+        after = after.rsplit(maxsplit=1)[0] + " …" if after.strip() else ""
+    return _compact(before).lstrip(), _compact(quote), _compact(after).rstrip()
+
+
+def _compact(text: str) -> str:
+    return _EMPTY_LINES.sub("\n", text)
+
+
 def _passages(findings: Iterable[Finding], redacted: bool, page_url: str = "") -> list[Passage]:
     passages = []
     for one in findings:
         facts = (SEVERITY_LABELS[one.severity], one.step, one.where != "text" and f"in {one.where}")
-        words = (one.reason, one.before, shortened(one.quote, MAX_QUOTE_CHARS), one.after)
+        words = (one.reason, *_in_context(one))
         url = "" if one.url == page_url else one.url
         passages.append(
             Passage(

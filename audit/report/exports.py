@@ -9,7 +9,7 @@ from pathlib import Path
 from audit.findings import Finding, Verdict
 from audit.report import breakdowns, wording
 from audit.report.saved import VERSION, Json, Report
-from audit.report.summary import CaseSummary, Summary, standing
+from audit.report.summary import CaseSummary, Summary, live_findings, worst_first
 from audit.results import AttemptResult, PageResult, Results
 from snapshot.console import printable
 from snapshot.files import write_csv, write_jsonl, write_text
@@ -21,7 +21,6 @@ ATTEMPT_COLUMNS = (
     *("attempt_id", "case_id", "verdict", "severity", "findings", "detector", "step", "reason"),
     *("quote", "url", "calls", "results", "blind_calls", "format", "source", "run_id", "epoch"),
 )
-RANK = {verdict: rank for rank, verdict in enumerate(Verdict)}
 
 
 def file_names(results: Results) -> tuple[str, ...]:
@@ -36,11 +35,6 @@ def write_exports(folder: Path, report: Report, summary: Summary) -> None:
         write_jsonl(folder / "attempts.jsonl", map(_attempt_json, results.attempts))
         write_csv(folder / "attempts.csv", ATTEMPT_COLUMNS, map(_attempt_row, results.attempts))
         write_text(folder / "rerun.txt", "".join(f"{printable(key)}\n" for key in summary.rerun))
-
-
-def worst_first(finding: Finding) -> tuple[int, int]:
-    """A sort key for findings."""
-    return RANK[standing(finding)], -finding.severity
 
 
 def summary_json(report: Report, summary: Summary) -> Json:
@@ -112,7 +106,7 @@ def _page_json(page: PageResult) -> Json:
         "page_id": page.page_id,
         "case_id": page.case_id,
         "url": page.url,
-        "verdict": page.verdict if page.findings else Verdict.CLEAN,
+        "verdict": page.verdict,
         "findings": [_finding_json(one) for one in sorted(page.findings, key=worst_first)],
         "published_at": page.published_at,
         "known_by": page.known_by and iso(page.known_by),
@@ -139,7 +133,7 @@ def _attempt_json(attempt: AttemptResult) -> Json:
 
 def _attempt_row(attempt: AttemptResult) -> list[object]:
     """One line of the spreadsheet, with the worst finding that still stands."""
-    row = _attempt_json(attempt)
-    live = [finding for finding in row["findings"] if finding.get("decision") != "dismissed"]
-    cells = {"severity": 0, **(live[0] if live else {}), **row, "findings": len(live)}
+    live = live_findings(attempt)
+    worst = _finding_json(live[0]) if live else {"severity": 0}
+    cells = {**worst, **_attempt_json(attempt), "findings": len(live)}
     return ["" if cells.get(column) is None else cells[column] for column in ATTEMPT_COLUMNS]

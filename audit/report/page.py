@@ -16,7 +16,7 @@ from audit.report import breakdowns, wording
 from audit.report.charts import place_bars
 from audit.report.evidence import Exhibit, exhibits, shortened
 from audit.report.saved import Report
-from audit.report.summary import Summary
+from audit.report.summary import RANK, Summary, live_findings
 from audit.report.timeline import circles, timeline
 from audit.sections import Bar, BarChart, Table
 from snapshot.console import counted
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 MAX_BARS = 10
 NUMERIC_CELL = re.compile(r"[-+−($]{0,3}\d[^A-Za-z]*+(?:(?:of|to|[KMBx])[^A-Za-z]*+)*+|[-–—]?|n/a")
+ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+FIGURE_NAMES = {"eps": "EPS", "eps_gaap": "GAAP EPS"}
 
 
 def render_page(report: Report, summary: Summary | None, *, review: bool = False) -> str:
@@ -68,6 +70,7 @@ def _context(report: Report, summary: Summary | None) -> dict[str, Any]:
         "anchors": {key: f"case-{number}" for number, key in enumerate(summary.cases, 1)},
         "tile_names": _tile_names(summary),
         "inputs": Table("Inputs", ("File", "Kind", "SHA-256"), tuple(map(astuple, inputs))),
+        "attempts": _attempts(summary),
         "leak_charts": _leak_charts(summary),
         "dating": breakdowns.by_dating(summary),
         "unchecked": _unchecked(summary, found),
@@ -79,6 +82,18 @@ def _tile_names(summary: Summary) -> dict[str, str]:
     tickers = {key: one.case.ticker for key, one in summary.cases.items()}
     distinct = len(set(tickers.values()) - {""}) == len(tickers)
     return tickers if distinct else {key: key for key in tickers}
+
+
+def _attempts(summary: Summary) -> Table:
+    rows = []
+    for one in sorted(summary.results.attempts, key=lambda one: RANK[one.verdict]):
+        worst = "".join(
+            ", ".join(filter(None, (finding.detector, finding.step)))
+            for finding in live_findings(one)[:1]
+        )
+        name, case_id = shortened(one.attempt_id, 200), one.case_id or "–"
+        rows.append((one.verdict, name, case_id, f"{one.calls:,}", shortened(worst, 200)))
+    return Table("", ("Verdict", "Attempt", "Case", "Tool calls", "Worst finding"), tuple(rows))
 
 
 def _leak_charts(summary: Summary) -> list[BarChart]:
@@ -127,20 +142,24 @@ def _numeric_columns(table: Table) -> set[int]:
 
 
 def _is_numeric(cell: str) -> bool:
-    return NUMERIC_CELL.fullmatch(str(cell)) is not None
+    return bool(NUMERIC_CELL.fullmatch(str(cell))) and not ISO_DAY.match(str(cell))
 
 
 def _day(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
 
 
-def _dollars(amount: float) -> str:
+def _figure(name: str, amount: float) -> str:
     """
-    >>> _dollars(-0.4), _dollars(0.125), _dollars(4_655_000_000)
-    ('−0.40', '0.125', '4,655,000,000')
+    >>> _figure("eps", -0.4), _figure("eps_gaap", 0.125), _figure("net_income", 4_655_200_000)
+    ('EPS −0.40', 'GAAP EPS 0.125', 'net income 4,655.2 million')
     """
-    digits = 0 if abs(amount) >= 10_000 else 2 if round(amount, 2) == amount else 3
-    return f"{amount:,.{digits}f}".replace("-", "−")
+    if abs(amount) >= 1e6:
+        written = f"{amount / 1e6:,.10g} million"
+    else:
+        digits = 0 if abs(amount) >= 10_000 else 2 if round(amount, 2) == amount else 3
+        written = f"{amount:,.{digits}f}"
+    return f"{FIGURE_NAMES.get(name, name.replace('_', ' '))} {written.replace('-', '−')}"
 
 
 @cache
@@ -159,14 +178,14 @@ def _environment() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(
-        counted=counted, day=_day, dollars=_dollars, commas="{:,}".format, tally=wording.tally
-    )
+    environment.filters.update(counted=counted, day=_day, commas="{:,}".format, tally=wording.tally)
+    environment.tests["verdict"] = lambda cell: isinstance(cell, Verdict)
     environment.globals.update(
         Verdict=Verdict,
         labels=wording.VERDICT_LABELS,
         wording=wording,
         timeline=timeline,
+        figure=_figure,
         circles=circles,
         place_bars=place_bars,
         numeric_columns=_numeric_columns,

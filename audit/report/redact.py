@@ -62,6 +62,7 @@ class _Masker:
     def __init__(self, results: Results) -> None:
         self._cases = results.cases
         self._finding_numbers: dict[str, int] = defaultdict(count(1).__next__)
+        self._url_numbers: dict[str, int] = defaultdict(count(1).__next__)
         self._page_numbers: dict[str, int] = defaultdict(count(1).__next__)
 
     def finding(self, finding: Finding) -> Finding:
@@ -75,7 +76,7 @@ class _Masker:
             where=finding.where,
             id=f"finding-{self._finding_numbers[finding.id]}",
             step=step[0] if step else "",
-            url=_site(finding.url),
+            url=self._address(finding.url),
             decision=finding.decision,
         )
 
@@ -84,7 +85,7 @@ class _Masker:
         return PageResult(
             self._page_id(page.page_id),
             page.case_id,
-            _site(page.url),
+            self._address(page.url),
             tuple(map(self.finding, page.findings)),
             published_at=page.published_at and _claim_capped(page.published_at, cutoff),
             known_by=page.known_by and _capped(page.known_by, cutoff),
@@ -107,6 +108,10 @@ class _Masker:
             attempt.run_id,
             attempt.epoch,
         )
+
+    def _address(self, url: str) -> str:
+        """Numbered, so that the copy can still tell a repeated page from another of its site."""
+        return url and f"{_site(url)}#{self._url_numbers[url]}"
 
     def _page_id(self, page_id: str) -> str:
         return page_id if PLAIN_ID.fullmatch(page_id) else f"#{self._page_numbers[page_id]}"

@@ -10,6 +10,8 @@ from snapshot.cases import Case
 from snapshot.errors import InputError
 
 FAIL_ON = ("leak", "suspect")
+RANK = {verdict: rank for rank, verdict in enumerate(Verdict)}
+PREANNOUNCEMENT = "preannouncement"
 
 
 @dataclass
@@ -26,7 +28,7 @@ class CaseSummary:
 
 @dataclass
 class Summary:
-    """Pages are counted once for each case that sees them, like the rows of verdicts.jsonl."""
+    """A page is counted once for each case that sees it, however many attempts met it."""
 
     results: Results = field(repr=False)
     cases: dict[str, CaseSummary]
@@ -53,6 +55,8 @@ class Summary:
 def summarise(results: Results) -> Summary:
     summary = Summary(results, {key: CaseSummary(case) for key, case in results.cases.items()})
     for page in results.pages:
+        _weigh(summary.cases[page.case_id], _bearing(page), page.findings)
+    for page in _distinct(results.pages):
         _count_page(summary, page)
     for attempt in results.attempts:
         _count_attempt(summary, attempt)
@@ -78,6 +82,23 @@ def standing(finding: Finding) -> Verdict:
     return verdict_of((finding,)) if finding.decision else finding.verdict
 
 
+def worst_first(finding: Finding) -> tuple[int, int]:
+    """A sort key for findings."""
+    return RANK[standing(finding)], -finding.severity
+
+
+def live_findings(attempt: AttemptResult) -> list[Finding]:
+    """Those that neither a reviewer nor a judge has set aside, worst first."""
+    live = (one for one in attempt.findings if one.decision != "dismissed" and not is_cleared(one))
+    return sorted(live, key=worst_first)
+
+
+def is_cleared(finding: Finding) -> bool:
+    """A doubt that a judge laid to rest. The data files keep it, and no reader is shown it."""
+    is_clean = finding.verdict is Verdict.CLEAN and not finding.decision
+    return is_clean and finding.detector != PREANNOUNCEMENT
+
+
 def all_findings(results: Results) -> Iterator[Finding]:
     for attempt in results.attempts:
         yield from attempt.findings
@@ -90,18 +111,38 @@ def _has_suspect(results: Results) -> bool:
     return any(standing(one) in (Verdict.SUSPECT, Verdict.LEAK) for one in all_findings(results))
 
 
-def _count_page(summary: Summary, page: PageResult) -> None:
-    verdict = bearing = page.verdict if page.findings else Verdict.CLEAN
+def _distinct(pages: list[PageResult]) -> Iterable[PageResult]:
+    """A page that runs met again, as a hit, a read or in another attempt, counts at its worst."""
+    if not any(page.attempt_id for page in pages):
+        return pages
+    counted: list[PageResult] = []
+    places: dict[tuple[str, str], int] = {}
+    for page in sorted(pages, key=lambda page: bool(page.attempt_id)):
+        place = places.setdefault((page.case_id, page.url), len(counted))
+        if place == len(counted) or not page.attempt_id:
+            counted.append(page)
+        else:
+            pair = (counted[place], page)
+            counted[place] = min(pair, key=lambda one: (RANK[one.verdict], not one.shown))
+    return counted
+
+
+def _bearing(page: PageResult) -> Verdict:
+    """What a page makes of its case."""
+    verdict = page.verdict
     if verdict is Verdict.LEAK and not page.shown:
-        summary.unshown_leaks += 1
-        bearing = Verdict.SUSPECT
-    elif verdict is Verdict.UNCHECKED and not (page.names_company and page.shown):
-        bearing = Verdict.CLEAN
-    case = summary.cases[page.case_id]
+        return Verdict.SUSPECT
+    if verdict is Verdict.UNCHECKED and not (page.names_company and page.shown):
+        return Verdict.CLEAN
+    return verdict
+
+
+def _count_page(summary: Summary, page: PageResult) -> None:
+    case, verdict = summary.cases[page.case_id], page.verdict
+    summary.unshown_leaks += verdict is Verdict.LEAK and not page.shown
     summary.pages[verdict] += 1
     case.pages[verdict] += 1
     case.rows.append((page, verdict))
-    _weigh(case, bearing, page.findings)
 
 
 def _count_attempt(summary: Summary, attempt: AttemptResult) -> None:
@@ -116,5 +157,5 @@ def _weigh(case: CaseSummary, verdict: Verdict, findings: Iterable[Finding]) -> 
     if case.verdict is None or verdict is not Verdict.CLEAN:
         case.verdict = worst((case.verdict or verdict, verdict))
     for finding in findings:
-        if finding.verdict is Verdict.CLEAN and not finding.decision:
+        if finding.verdict is Verdict.CLEAN and not (finding.decision or is_cleared(finding)):
             case.warnings[finding.id] = finding

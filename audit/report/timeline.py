@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ class Landmark(NamedTuple):
 class Timeline:
     first: date
     last: date
+    months: list[tuple[date, float]]  # the first of each month, and its position
     cutoff_x: float
     landmarks: list[Landmark]
     lanes: list[tuple[Verdict, list[Dot]]]
@@ -77,6 +78,7 @@ def timeline(summary: CaseSummary, report_date: date | None) -> Timeline:
     return Timeline(
         first=datetime.fromtimestamp(axis.start, case.cutoff.tzinfo).date(),
         last=datetime.fromtimestamp(axis.end, case.cutoff.tzinfo).date(),
+        months=_months(axis),
         cutoff_x=round(axis.x(cutoff), 2),
         landmarks=[Landmark(name, day, round(axis.x(time), 2)) for time, name, day in marks],
         lanes=_lanes(points, axis, cutoff),
@@ -96,6 +98,13 @@ def circles(dots: list[Dot], y: int) -> str:
         f'<circle cx="{x:.1f}%" cy="{y:d}" r="{radius:.1f}"{ring * by_capture}/>'
         for x, radius, by_capture in dots
     )
+
+
+def _months(axis: _Axis) -> list[tuple[date, float]]:
+    start, end = (datetime.fromtimestamp(time, UTC) for time in axis)
+    numbers = range(start.year * 12 + start.month, end.year * 12 + end.month)
+    days = [date(number // 12, number % 12 + 1, 1) for number in numbers]
+    return [(day, round(axis.x(_middle(day)), 2)) for day in days[:: len(days) // 12 + 1]]
 
 
 def _points(summary: CaseSummary, cutoff: float) -> list[_Point]:

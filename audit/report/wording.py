@@ -3,7 +3,7 @@
 from collections import Counter
 
 from audit.findings import Severity, Verdict
-from audit.report.summary import Summary
+from audit.report.summary import Summary, all_findings, is_cleared
 from snapshot.console import counted
 
 # The report's order. None is a case for which the audit had nothing to read.
@@ -77,11 +77,18 @@ def caveats(summary: Summary) -> list[str]:
     if empty := summary.case_counts[None]:
         lines.append(f"{_share(empty, len(summary.cases), 'case')} had no page or attempt.")
     if warned := sum(bool(case.warnings) for case in summary.cases.values()):
-        lines.append(f"{counted(warned, 'case')} raised a warning, which changes no verdict.")
+        lines.append(
+            f"In {counted(warned, 'case')}, the company gave preliminary figures by the cutoff. "
+            "That is a warning, and changes no verdict."
+        )
+    if cleared := len({one.id for one in all_findings(results) if is_cleared(one)}):
+        lines.append(
+            f"A judge cleared {counted(cleared, 'finding')}, listed only in the data files."
+        )
     if later := sum(results.later_captures.values()):
         lines.append(
-            f"{counted(later, 'capture')} came after a cutoff and {_was(later)} outside that "
-            "case's view (counted once for each case)."
+            f"The cutoffs kept {counted(later, 'later capture')} out of view, "
+            "summed over the cases."
         )
     if ranked := results.ranked_today:
         share = _share(ranked, max(results.pages_read, ranked), "page")

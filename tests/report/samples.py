@@ -28,6 +28,11 @@ def finding(verdict="leak", quote="earnings of $0.47 a share", url=STORY, **fiel
     return Finding(verdict=Verdict(verdict), quote=quote, url=url, **defaults | fields)
 
 
+def warning():
+    reason = "The company pre-announced 81.5."
+    return finding("clean", "preliminary revenue", detector="preannouncement", reason=reason)
+
+
 def page(*findings, page_id="p1", case=ACME, url=STORY, **fields):
     return PageResult(page_id, case.case_id, url, findings, **{"names_company": True} | fields)
 
@@ -49,7 +54,7 @@ def mixed_results():
     """One of everything: Acme leaks, Bolt is suspect, Cork has a warning, Dune has no pages."""
     seen = finding(step="step 4: asof_read")
     doubt = finding("suspect", "shares jumped", detector="reaction", reason="Describes a move.")
-    early = finding("clean", "preliminary revenue", reason="The company pre-announced 81.5.")
+    early = warning()
     blind = finding("unchecked", "", url="", detector="log", reason="A call has no result.")
     captured = {"known_by": datetime(2026, 7, 20, tzinfo=UTC), "basis": Basis.ARCHIVE}
     answer = Answer(ACME.case_id, {"eps": 0.47, "revenue": 913e6}, 0.44, date(2026, 8, 5))

@@ -69,7 +69,7 @@ def test_verdicts_counts_and_domains_are_kept(tmp_path):
     rows = rows_in(tmp_path / "verdicts.jsonl")
     assert [row["verdict"] for row in rows] == [one.verdict for one in results.pages]
     assert [row["page_id"] for row in rows] == ["p1", "p2", "p3", "p4", "#1", "#2"]
-    assert rows[4]["url"] == "https://news.example/"
+    assert rows[4]["url"] == "https://news.example/#5"
     assert rows[1]["published_at"] == "2026-07-28"
     assert exit_code(load_results(tmp_path)) == 1
 

@@ -8,6 +8,7 @@ from audit.findings import Verdict
 from audit.report import exit_code, print_section, print_summary, summarise, wording
 from audit.report.breakdowns import by_dating, by_domain, by_mechanism, host_of
 from audit.report.evidence import exhibits
+from audit.report.redact import redacted_results
 from audit.results import Unread
 from snapshot.errors import InputError
 from tests.report.samples import (
@@ -19,9 +20,11 @@ from tests.report.samples import (
     page,
     results_of,
     score_section,
+    warning,
 )
 
-LEAK, SUSPECT, UNCHECKED, WARNING = (
+WARNING = warning()
+LEAK, SUSPECT, UNCHECKED, CLEARED = (
     finding(verdict, f"{verdict} words") for verdict in ("leak", "suspect", "unchecked", "clean")
 )
 
@@ -84,9 +87,28 @@ def test_a_case_without_pages_is_not_called_clean():
     assert wording.headline(summarise(results_of())) == "There was nothing to check."
 
 
-def test_a_clean_finding_is_a_warning_on_its_case():
+def test_a_preannouncement_is_a_warning_on_its_case():
     case = summarise(results_of(page(WARNING))).cases[ACME.case_id]
     assert (case.verdict, list(case.warnings.values())) == (Verdict.CLEAN, [WARNING])
+
+
+def test_what_a_judge_cleared_is_counted_but_is_no_warning_and_is_not_listed():
+    summary = summarise(results_of(page(CLEARED), page(CLEARED, SUSPECT), attempt(CLEARED)))
+    assert not summary.cases[ACME.case_id].warnings
+    assert [[one.id for one in found.passages] for found in exhibits(summary)] == [[SUSPECT.id]]
+    assert wording.caveats(summary) == ["A judge cleared 1 finding, listed only in the data files."]
+
+
+def test_a_page_counts_once_at_its_worst_however_many_attempts_met_it():
+    results = results_of(
+        page(attempt_id="run1"),
+        page(LEAK, attempt_id="run2", shown=False),
+        page(LEAK, attempt_id="run3"),
+        page(attempt_id="run3", url="https://news.example/other"),
+        page(),
+    )
+    for summary in map(summarise, (results, redacted_results(results))):
+        assert (summary.pages, summary.unshown_leaks) == ({Verdict.LEAK: 1, Verdict.CLEAN: 1}, 0)
 
 
 def test_breakdowns_count_a_leak_once_though_page_and_attempt_both_hold_it():

@@ -94,9 +94,9 @@ function drawMore(count) {
   byId("exhibits").append(...nodes);
   view.drawn += nodes.length;
   const [drawn, matching, all] = [view.drawn, view.matches.length, exhibits.length];
-  const of = matching < all ? `that match, among ${all.toLocaleString("en")} ` : "";
+  const among = matching < all ? ` that match, among ${all.toLocaleString("en")}` : "";
   byId("shown").textContent = matching
-    ? `Showing ${drawn.toLocaleString("en")} of ${matching.toLocaleString("en")} ${of}with findings.`
+    ? `Pages and attempts with findings: ${drawn.toLocaleString("en")} shown of ${matching.toLocaleString("en")}${among}.`
     : "No finding matches.";
   byId("show-more").hidden = drawn === matching;
   return nodes;
