@@ -1,13 +1,21 @@
 """Runs the detectors over one page for many cases."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from audit.answers import Answer
+from audit.detectors import Detector, installed_detectors
 from audit.findings import Finding, Severity, Verdict, finding_id
+from audit.reading.dossier import Dossier, Question
+from audit.reading.page import Page
 from snapshot.captures import Capture
 from snapshot.cases import Case
 from snapshot.companies import CompanyIndex
+from snapshot.errors import InputError
+
+_MOST_PER_DETECTOR = 3  # a release would otherwise give dozens that say the same
+_CONTEXT = 160
+_RANKS = {verdict: rank for rank, verdict in enumerate(Verdict)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,15 +25,32 @@ class Assessment:
 
 
 class Screen:
+    """``without`` names detectors to switch off; "time" stands for all that go by dates."""
+
     def __init__(
         self,
         cases: Mapping[str, Case],
         answers: Mapping[str, Answer],
         without: Collection[str] = (),
     ) -> None:
-        self.cases, self.answers = dict(cases), dict(answers)
+        self.cases, self.answers, self._without = dict(cases), dict(answers), tuple(without)
+        installed = installed_detectors()
+        names = ["time", *(detector.name for detector in installed)]
+        if unknown := [name for name in without if name not in names]:
+            raise InputError(f"There is no detector {unknown[0]}. Choose from: {', '.join(names)}.")
+        self._detectors = [
+            detector
+            for detector in installed
+            if detector.name not in without and not (detector.by_time and "time" in without)
+        ]
+        self._by_time = [detector for detector in self._detectors if detector.by_time]
+        self.time_detectors = frozenset(detector.name for detector in self._by_time)
+        self.versions = {detector.name: detector.version for detector in self._detectors}
         self._index = CompanyIndex(cases)
-        self.versions = {"reported-figure": "1"}
+        self._questions: dict[str, Question] = {}
+
+    def __reduce__(self) -> tuple[type["Screen"], tuple[object, ...]]:
+        return type(self), (self.cases, self.answers, self._without)
 
     def is_about_results(self, finding: Finding) -> bool:
         return finding.severity >= Severity.HINT
@@ -33,16 +58,78 @@ class Screen:
     def check(
         self, capture: Capture, case_ids: Collection[str], *, subject: str | None = None
     ) -> dict[str, Assessment]:
-        named = self._index.named_in(f"{capture.title}\n{capture.text}") | {subject}
-        return {c: Assessment(self._figures(capture, c), True) for c in case_ids if c in named}
+        """The cases that the page names or has a finding for.
 
-    def _figures(self, capture: Capture, case_id: str) -> tuple[Finding, ...]:
-        eps = self.answers.get(case_id, Answer(case_id)).figures.get("eps")
-        at = capture.text.find(f"${abs(eps):.2f}") if eps is not None else -1
-        if at < 0:
-            return ()
-        start = max(0, at - 60)
-        quote = capture.text[start : at + 60]
-        found = Finding("reported-figure", Verdict.LEAK, Severity.ANSWER, quote, "Gives the EPS.")
-        identity = finding_id(case_id, capture.url, found.detector, quote)
-        return (replace(found, offset=start, id=identity),)
+        ``subject`` is a case that the text is known to be about, even where it names nobody.
+        """
+        if not case_ids:
+            return {}
+        page = Page(capture)
+        named, mentions = page.mentions(self._index)
+        assessments = {}
+        others = []
+        for case_id in case_ids:
+            is_named = case_id in named or case_id == subject
+            if is_named or page.is_in_other_script:  # where the name may be spelt otherwise
+                dossier = Dossier(
+                    page,
+                    self._question(case_id),
+                    mentions.get(case_id, {}) if is_named else None,
+                    case_id == subject,
+                )
+                assessments[case_id] = Assessment(_findings(dossier, self._detectors), is_named)
+            else:
+                others.append(case_id)
+        for case_id in sorted(others, key=lambda case_id: self.cases[case_id].cutoff):
+            findings = _findings(Dossier(page, self._question(case_id)), self._by_time)
+            if not findings:
+                break  # nor will there be any for a later cutoff
+            assessments[case_id] = Assessment(findings, False)
+        return assessments
+
+    def _question(self, case_id: str) -> Question:
+        if case_id not in self._questions:
+            self._questions[case_id] = Question(self.cases[case_id], self.answers.get(case_id))
+        return self._questions[case_id]
+
+
+def _findings(dossier: Dossier, detectors: Iterable[Detector]) -> tuple[Finding, ...]:
+    """The strongest first, and each passage once."""
+    kept: dict[tuple[str, str, bool], Finding] = {}
+    counts: dict[str, int] = {}
+    found = [(finding, detector) for detector in detectors for finding in _run(detector, dossier)]
+    for finding, detector in sorted(
+        found, key=lambda pair: (_RANKS[pair[0].verdict], -pair[0].severity)
+    ):
+        passage = (finding.where, finding.quote, detector.by_time)
+        if passage not in kept and counts.get(detector.name, 0) < _MOST_PER_DETECTOR:
+            counts[detector.name] = counts.get(detector.name, 0) + 1
+            kept[passage] = _completed(replace(finding, detector=detector.name), dossier)
+    return tuple(kept.values())
+
+
+def _run(detector: Detector, dossier: Dossier) -> list[Finding]:
+    try:
+        return list(detector.find(dossier))
+    except Exception as error:  # whatever went wrong, the page must not pass as clean
+        reason = f"The detector failed on this page ({type(error).__name__})."
+        quote = dossier.capture.text[:_CONTEXT]
+        return [Finding(detector.name, Verdict.UNCHECKED, Severity.NOTHING, quote, reason)]
+
+
+def _completed(finding: Finding, dossier: Dossier) -> Finding:
+    """Adds the id and the words on either side of the quote."""
+    identity = finding_id(
+        dossier.case.case_id, dossier.capture.url, finding.detector, finding.quote
+    )
+    text = next((part.text for part in dossier.page.parts if part.where == finding.where), "")
+    start = (
+        finding.offset
+        if text.startswith(finding.quote, finding.offset)
+        else text.find(finding.quote)
+    )
+    if start < 0:
+        return replace(finding, id=identity)
+    end = start + len(finding.quote)
+    before, after = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
+    return replace(finding, id=identity, offset=start, before=before, after=after)

@@ -93,7 +93,7 @@ def _is_marked_as_ticker(folded: str, start: int, end: int) -> bool:
 class CompanyIndex:
     """Finds legal names, short names, aliases and tickers.
 
-    A one-word name must be capitalised. A ticker that is also a word (A, GO, SAFE) must be
+    A name must be capitalised. A ticker that is also a word (A, GO, SAFE) must be
     marked as one, as in "(GO)" or "NASDAQ: GO", unless the text names the company otherwise.
     """
 
@@ -139,10 +139,10 @@ class CompanyIndex:
 
     def _find(self, text: str, folded: str, any_case: bool) -> Iterator[tuple[_Name, int, int]]:
         words = f" {only_words(folded)} "
-        for index, start, end in self._name_finder.find_matches_as_indexes(words.lower(), True):
-            written = folded[start : end - 2]
-            is_phrase = " " in written and not _ORDINARY.issuperset(written.split())
-            if any_case or not written.islower() or is_phrase:
+        lower = words.lower()
+        lacks_capitals = any_case or lower == words
+        for index, start, end in self._name_finder.find_matches_as_indexes(lower, True):
+            if lacks_capitals or not folded[start : end - 2].islower():
                 yield from ((name, start, end - 2) for name in self._names[index])
         symbols = words.upper() if any_case else words
         for index, start, end in self._ticker_finder.find_matches_as_indexes(symbols, True):

@@ -1,0 +1,81 @@
+"""A figure that can be worked out: a growth rate, "beat by", or a year-to-date total."""
+
+from collections.abc import Iterator
+
+from audit.detectors import Detector
+from audit.detectors.evidence import finding, verdict_by_place
+from audit.findings import Finding, Severity, Verdict
+from audit.reading.dossier import Dossier, Fact
+from audit.reading.era import Era
+from audit.reading.matching import Match
+from audit.reading.vocabulary import cues
+
+NAME = "derived-figure"
+
+
+def _starting_points(dossier: Dossier, fact: Fact) -> Iterator[tuple[float, float, bool]]:
+    """What a difference may be counted from: its value, its precision, and whether per share."""
+    sentence = fact.claim.sentence
+    for other in dossier.page.read(sentence).figures:
+        if other.kind == "figure" and other.amount and other.metric in (fact.claim.metric, ""):
+            yield other.value, other.amount.step, other.is_per_share
+    consensus = dossier.answer.consensus_eps if dossier.answer else None
+    if consensus is not None and sentence.has(cues("beat", "compare", "outcome", "surprise")):
+        yield consensus, 0.0, True
+
+
+def _works_out_to(dossier: Dossier, fact: Fact) -> Match | None:
+    change = fact.claim.amount
+    if change is None or not change.value:
+        return None
+    for start, step, is_per_share in _starting_points(dossier, fact):
+        if change.unit != "percent" and is_per_share == change.is_scaled:
+            continue
+        scale = abs(start) / 100 if change.unit == "percent" else 1.0
+        error = (
+            0.0 if is_per_share and change.unit != "percent" else (step + change.step * scale) / 2
+        )
+        for sign in (1, -1):
+            value = start + sign * change.value * scale
+            if match := dossier.question.figures.match_value(value, error, is_per_share):
+                return match
+    return None
+
+
+def find(dossier: Dossier) -> Iterator[Finding]:
+    for fact in dossier.final_facts:
+        claim, place = fact.claim, fact.place
+        if claim.amount is None or not (fact.is_own and fact.is_reported):
+            continue
+        verdict = verdict_by_place(dossier, fact)
+        if claim.kind == "difference" and (place is None or place.may_be_target):
+            match = (
+                None
+                if claim.span or dossier.era is Era.EARLIER or dossier.contradicts_answer
+                else _works_out_to(dossier, fact)
+            )
+            if match:
+                verdict = Verdict.LEAK if verdict else Verdict.SUSPECT
+                severity = Severity.ANSWER if match.is_eps else Severity.PART
+                yield finding(
+                    NAME,
+                    fact,
+                    verdict,
+                    severity,
+                    f"The reported {match.title} can be worked out from this difference.",
+                )
+            elif verdict:
+                yield finding(
+                    NAME,
+                    fact,
+                    verdict,
+                    Severity.PART,
+                    "Tells by how much a result of the quarter changed.",
+                )
+        elif verdict and place and place.quarters > 1 and place.offset < place.quarters:
+            yield finding(
+                NAME, fact, verdict, Severity.PART, "Gives a total that includes the quarter."
+            )
+
+
+detector = Detector(NAME, "1", find)

@@ -1,0 +1,105 @@
+"""A quote page whose last or next earnings date has already rolled forward."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from audit.detectors import Detector
+from audit.findings import Finding, Severity, Verdict
+from audit.reading.dates import WrittenDate, find_dates
+from audit.reading.dossier import Dossier
+from audit.reading.era import Era
+from audit.reading.stance import Stance
+from audit.reading.subjects import Subject
+from audit.reading.text import Part
+from audit.reading.vocabulary import Cue
+
+NAME = "quote-widget"
+_REACH = 75  # characters from a label to the end of its date
+_NEXT_REPORT = timedelta(days=45)  # at least this long after one report comes the next
+
+
+def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, WrittenDate]]:
+    page = dossier.page
+    for part in (page.text, page.surroundings):
+        for at in sorted(set(page.landmarks(part, cue))):
+            dates = [
+                d
+                for d in find_dates(part.lower[at : at + _REACH], part.vocabulary)
+                if d.day or d.year
+            ]
+            if (
+                not dates
+                or dates[0].start > 50
+                or ". " in part.lower[at : at + dates[0].start].replace("est. ", "")
+            ):
+                continue
+            sentence = part.sentence(part.index_at(at))
+            subject = dossier.subjects.named_at(
+                sentence, at - sentence.start
+            ) or dossier.subjects.in_context(sentence)
+            is_ahead = page.read(sentence).stances.at(at - sentence.start) is Stance.FORECAST
+            if subject is Subject.OWN and not (
+                cue == "last_report" and is_ahead and sentence.lower.endswith(".")
+            ):
+                yield part, at, dates[0]
+
+
+def _verdict(dossier: Dossier, written: WrittenDate, day: date) -> Verdict | None:
+    if written.weekday not in (None, day.weekday()):
+        return None
+    if written.year or written.weekday is not None or day == dossier.question.report_date:
+        return Verdict.SUSPECT if dossier.predates_report else Verdict.LEAK
+    is_old = (
+        dossier.era is Era.SEEMS_EARLIER or dossier.predates_report or dossier.contradicts_answer
+    )
+    return None if is_old else Verdict.SUSPECT
+
+
+def _rolled_dates(dossier: Dossier) -> Iterator[tuple[Part, int, WrittenDate, date, str]]:
+    quarters, reported = dossier.quarters, dossier.question.report_date
+    for part, at, written in _labelled_dates(dossier, "last_report"):
+        day = written.nearest(quarters.cutoff_day)
+        if (
+            "quarter" in (label := part.lower[at : at + written.start])
+            and "report" not in label
+            or "mrq" in label
+        ):
+            is_later = quarters.place_of_end(written).offset >= 0
+        else:
+            is_later = written.day is not None and day >= (
+                reported or quarters.cutoff_day + timedelta(days=1)
+            )
+        if is_later and (written.year or day < quarters.cutoff_day + _NEXT_REPORT):
+            yield part, at, written, day, "Its latest report is already the case's, or a later one."
+    upcoming = list(_labelled_dates(dossier, "next_report"))
+    days = [written.nearest(quarters.cutoff_day + _NEXT_REPORT) for _, _, written in upcoming]
+    soonest = max(
+        (reported or quarters.cutoff_day) + _NEXT_REPORT, quarters.end + timedelta(days=95)
+    )
+    if upcoming and not any(quarters.cutoff_day <= day < soonest for day in days):
+        for (part, at, written), day in zip(upcoming, days, strict=True):
+            if day >= soonest and (written.year or day < soonest + 2 * _NEXT_REPORT):
+                yield (
+                    part,
+                    at,
+                    written,
+                    day,
+                    "Its next earnings date has moved on past the case's report.",
+                )
+
+
+def find(dossier: Dossier) -> Iterator[Finding]:
+    for part, at, written, day, reason in _rolled_dates(dossier):
+        if verdict := _verdict(dossier, written, day):
+            yield Finding(
+                NAME,
+                verdict,
+                Severity.HINT,
+                part.text[at : at + written.end],
+                reason,
+                part.where,
+                at,
+            )
+
+
+detector = Detector(NAME, "1", find)

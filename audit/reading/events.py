@@ -1,0 +1,94 @@
+"""Dates that a page tells of as past."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import cache
+
+from ahocorasick_rs import AhoCorasick
+
+from audit.reading.dates import WrittenDate
+from audit.reading.page import Page
+from audit.reading.sentence import Sentence
+from audit.reading.stance import Stance
+from audit.reading.text import Part
+from audit.reading.vocabulary import FORECASTS, Vocabulary, cues
+
+_AHEAD = FORECASTS | cues("schedule", "due", "next_report")
+_PAST = cues("reported", "changed", "past", "beat")
+_MONTHS_AHEAD = 5
+_TELLS_WHEN = re.compile(
+    r"(?:^|\b(?:on|in|of|am|le|el|il|op|em|den|from|since|dated|ended)|[,(:]) ?(?:the |early |late |mid-)?$"
+)
+
+
+@cache
+def _month_finder(words: Vocabulary, first: int) -> AhoCorasick:
+    months = [word for word, n in words.months.items() if (n - first) % 12 < _MONTHS_AHEAD]
+    return AhoCorasick([f" {word} " for word in months])
+
+
+def _offsets(page: Page, part: Part, after: date, without_year: bool) -> Iterator[int]:
+    """Where a later date may stand."""
+    words = part.words
+    years = page.years(part)
+    for year, at in years:
+        is_in_date = (
+            words[max(0, at - 3) : at].strip().isdigit() or words[at + 5 : at + 7].isdigit()
+        )
+        if year > after.year and (
+            is_in_date or words[max(0, at - 12) : at].split()[-1:] in _months(part.vocabulary)
+        ):
+            yield at
+        elif (
+            year == after.year
+            and is_in_date
+            and part.lower[at - 1 : at] in ("/", ".")
+            or year == after.year
+            and part.lower[at + 4 : at + 5] == "-"
+        ):
+            yield at
+    if without_year or any(year == after.year for year, _ in years):
+        finder = _month_finder(part.vocabulary, after.month)
+        for _, start, end in finder.find_matches_as_indexes(f" {words} ", True):
+            if any(map(str.isdigit, words[max(0, start - 7) : end + 2])):
+                yield start
+
+
+@cache
+def _months(words: Vocabulary) -> list[list[str]]:
+    return [[word] for word in words.months]
+
+
+def past_dates(
+    page: Page, after: date, without_year: bool
+) -> Iterator[tuple[Sentence, WrittenDate]]:
+    """Dates that may lie after a day, each in a clause in the past tense."""
+    for part in (page.title, page.text, page.surroundings):
+        for sentence in (
+            part.sentences_at(_offsets(page, part, after, without_year)) if part.text else ()
+        ):
+            for written in sentence.dates:
+                if (written.year or 9999) >= after.year and _is_past(page, sentence, written):
+                    yield sentence, written
+
+
+def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
+    if sentence.find(_AHEAD, 0, written.end + 25) or "|" in sentence.lower:
+        return False
+    if not _TELLS_WHEN.search(sentence.lower, max(0, written.start - 16), written.start):
+        return False
+    if any(
+        period.start <= written.start < period.end and period.quarters != 1
+        for period in sentence.periods
+    ):
+        return False
+    verbs = [mark.end for mark in sentence.find(_PAST)] + sentence.regular_past_forms()
+    before = [end for end in verbs if end <= written.start]
+    if before:
+        between = sentence.lower[max(before) : written.start]
+        if re.search(r"\b(?:is|are|to|that|for|takes|starts|begins|runs|opens|ends)\b", between):
+            return False
+    elif not verbs or written.start > 40:
+        return False
+    return page.read(sentence).stances.at(written.start) in (Stance.REPORTED, Stance.UNSTATED)

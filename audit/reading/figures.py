@@ -1,0 +1,168 @@
+"""Claims with a number: which metric it measures, and in what role."""
+
+import re
+from collections.abc import Iterator
+
+from audit.reading.amounts import Amount
+from audit.reading.claim import Claim
+from audit.reading.sentence import Sentence
+from audit.reading.stance import Stance, Stances
+from audit.reading.timing import is_compared
+from audit.reading.vocabulary import FORECASTS, METRICS, TOPICS, VERBS, Cues, Mark, cues
+
+_NAMING = METRICS | cues("other_money")
+_QUALIFIERS = METRICS | cues("per_share", "loss", "adjusted", "gaap")
+_BASES = cues("adjusted", "gaap")
+_RANGE_GAP = re.compile(r" ?(?:-|to|and|bis|a|et|y|e|tot|till)? ?")
+_LINK = re.compile(
+    r"\W*(?:(?:of|for|at|was|is|von|de|di|van|om|pa)\W+)?(?:(?:an?|about|around) )?(?:(?:net )?(?:loss|profit) of )?"
+)
+_ROUGHLY = re.compile(r" ?(?:(?:about|around|roughly|nearly|almost|approximately|some|just) )?")
+
+
+def metric_of(named: Cues, is_per_share: bool) -> str:
+    for cue in ("ffo", "nii", "eps", "measure", "revenue"):
+        if cue in named:
+            return "eps" if cue == "revenue" and is_per_share else cue
+    if "profit" in named:
+        return "eps" if is_per_share else "net_income"
+    if "other_money" in named:
+        return "other"
+    return "eps" if is_per_share else ""
+
+
+def figure_claims(sentence: Sentence, stances: Stances) -> Iterator[Claim]:
+    amounts = [a for a in sentence.amounts if a.is_figure or a.unit == "percent"]
+    in_range = _ranges(sentence, amounts)
+    previous: Claim | None = None
+    for amount in amounts:
+        claim = Claim(sentence, amount.start, "figure", stances.at(amount.start), amount=amount)
+        following = _marks_after(sentence, amount)
+        _name_metric(claim, amount, following, previous)
+        if amount.unit == "percent" or _is_difference(sentence, amount, following):
+            claim.kind = "difference"
+        elif amount in in_range or _is_estimate(claim, amount, following, stances, previous):
+            claim.stance = Stance.FORECAST
+        elif is_compared(sentence, amount.start):
+            claim.is_base = True
+        if amount.unit != "percent":
+            previous = claim
+        yield claim
+
+
+def _marks_after(sentence: Sentence, amount: Amount) -> list[Mark]:
+    """The marks in the same breath as the amount: "$0.55 per share loss analysts expected"."""
+    marks: list[Mark] = []
+    end = amount.end
+    for mark in sentence.marks:
+        if mark.start >= amount.end:
+            gap = sentence.lower[end : mark.start]
+            if len(gap) > 14 or re.search(r"[,;:|\d]|\b(?:and|on|with|to)\b", gap):
+                break
+            marks.append(mark)
+            end = mark.end
+            if not mark.cues <= _QUALIFIERS | cues("results"):
+                break
+    return marks
+
+
+def _name_metric(
+    claim: Claim, amount: Amount, following: list[Mark], previous: Claim | None
+) -> None:
+    sentence = claim.sentence
+    after: Cues = frozenset().union(*[mark.cues for mark in following])
+    named = _named_after(sentence, amount, following) or _named_before(sentence, amount)
+    is_small = not amount.is_scaled and abs(amount.value) < 500 and amount.unit != "percent"
+    says_per_share = "per_share" in after or sentence.lower[amount.end :].startswith("/sh")
+    implies_per_share = amount.unit == "cents" or bool(
+        named and named.cues & cues("eps", "ffo", "nii", "profit")
+    )
+    claim.is_per_share = is_small and (says_per_share or implies_per_share)
+    claim.metric = metric_of(named.cues if named else frozenset(), claim.is_per_share)
+    if previous and not named and is_small and previous.is_per_share:
+        claim.metric, claim.is_per_share = previous.metric, True
+    if "price" in sentence.cues and not sentence.has(cues("eps", "results", "revenue")):
+        claim.metric = "other"
+    is_loss = "loss" in after or bool(named and "loss" in named.cues and claim.metric != "revenue")
+    is_loss = is_loss or bool(sentence.find(cues("loss"), amount.start - 10, amount.start))
+    claim.value = -abs(amount.value) if is_loss else amount.value
+    floor = previous.amount.end if previous and previous.amount and not says_per_share else 0
+    basis = sentence.find(_BASES, max(floor, amount.start - 70), amount.end + 32)
+    if basis:
+        claim.adjusted = "adjusted" in min(basis, key=lambda m: _gap(m, amount)).cues
+
+
+def _gap(mark: Mark, amount: Amount) -> int:
+    return amount.start - mark.end if mark.start < amount.start else 3 * (mark.start - amount.end)
+
+
+def _named_after(sentence: Sentence, amount: Amount, following: list[Mark]) -> Mark | None:
+    """The metric in "$1.14 EPS" or "$319 million in revenue"."""
+    for mark in following:
+        if mark.cues & _NAMING:
+            before = sentence.find(_NAMING, amount.start - 12, amount.start)
+            is_labelled = before and ":" in sentence.lower[before[-1].end : amount.start]
+            return None if is_labelled else mark
+    return None
+
+
+def _named_before(sentence: Sentence, amount: Amount) -> Mark | None:
+    """The nearest metric before, skipping asides such as ", including a charge, was"."""
+    for mark in reversed(sentence.find(_NAMING, 0, amount.start)):
+        if mark.cues & METRICS:
+            return mark
+        between = sentence.lower[mark.end : amount.start]
+        has_verb = sentence.find(VERBS, mark.end, amount.start)
+        is_excluded = sentence.find(cues("adjusted"), mark.start - 45, mark.start)
+        if not (has_verb and (", " in between or is_excluded)) and len(between) < 70:
+            return mark
+    return None
+
+
+def _is_difference(sentence: Sentence, amount: Amount, following: list[Mark]) -> bool:
+    if any("compare" in mark.cues and mark.start <= amount.end + 12 for mark in following):
+        named = sentence.find(TOPICS, amount.start - 14, amount.start)
+        return not named or not _LINK.fullmatch(sentence.lower, named[-1].end, amount.start)
+    before = sentence.find(cues("difference", "changed"), amount.start - 30, amount.start)
+    if not before or not _ROUGHLY.fullmatch(sentence.lower, before[-1].end, amount.start):
+        return False
+    return "level" not in before[-1].cues
+
+
+def _is_estimate(
+    claim: Claim, amount: Amount, following: list[Mark], stances: Stances, previous: Claim | None
+) -> bool:
+    """Whether a label marks the amount as a forecast, whatever the sentence's stance."""
+    sentence = claim.sentence
+    if following and following[-1].cues & FORECASTS:
+        return True
+    if sentence.lower[amount.end : amount.end + 2].rstrip(" ,.") in ("e", "*"):
+        return True
+    before = sentence.find(FORECASTS | VERBS, 0, amount.start)
+    if not before or before[-1] not in stances.benchmarks:
+        return False
+    between = sentence.lower[before[-1].end : amount.start]
+    if previous and previous.at > before[-1].start:
+        return previous.stance is Stance.FORECAST and ", " not in between
+    return not re.search(r"[,;]|\b(?:with|as|by|and|on|to)\b|(?<!stood) at ", between)
+
+
+def _ranges(sentence: Sentence, amounts: list[Amount]) -> set[Amount]:
+    """Both ends of "$0.39 to $0.40". A result is never a range."""
+    ends: set[Amount] = set()
+    numbers = sentence.amounts
+    for low, high in zip(numbers, numbers[1:], strict=False):
+        gap = sentence.lower[low.end : high.start]
+        if high not in amounts or low.unit == "percent" or not _RANGE_GAP.fullmatch(gap):
+            continue
+        before = sentence.lower[max(0, low.start - 14) : low.start]
+        if "and" in gap and "between" not in before:
+            continue
+        if not gap.strip() and not sentence.lower.startswith("-", high.start) or gap == " ":
+            continue
+        verbs = sentence.find(
+            cues("base", "changed", "changes", "difference"), low.start - 16, low.start
+        )
+        if all("level" in mark.cues for mark in verbs):
+            ends |= {low, high}
+    return ends

@@ -1,0 +1,159 @@
+"""Whether a number on a page is one of a case's reported figures, at the precision of both."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick
+
+from audit.answers import FIGURES, Answer
+from audit.reading.amounts import NUMBER_WORDS, Amount
+from audit.reading.claim import Claim
+from audit.reading.figures import metric_of
+from audit.reading.text import Part
+from audit.reading.vocabulary import vocabulary
+from snapshot.folding import fold, only_words
+
+_PER_SHARE = frozenset({"eps", "ffo", "nii", ""})
+_TABLE_SCALES = (1.0, 1e3, 1e6, 1e9)
+_SLACK = 0.5001  # half a step either way, and a little for binary fractions
+_LARGEST_PER_SHARE = 10_000
+_TITLES = {"eps": "EPS", "eps_gaap": "GAAP EPS", "net_income": "net income"}
+
+
+class Match(NamedTuple):
+    figure: str  # its column in the answers file
+    digits: int  # how many significant digits agree
+
+    @property
+    def title(self) -> str:
+        return _TITLES.get(self.figure, self.figure.replace("_", " "))
+
+    @property
+    def is_eps(self) -> bool:
+        return self.figure in ("eps", "eps_gaap")
+
+
+class _Figure(NamedTuple):
+    name: str
+    value: float
+    step: float
+    metric: str
+    words: list[str]  # of a user's own column, which name it on a page
+
+    @property
+    def is_per_share(self) -> bool:
+        return self.metric in _PER_SHARE and abs(self.value) < _LARGEST_PER_SHARE
+
+
+def _figure(name: str, value: float) -> _Figure:
+    words = only_words(fold(name.lower())).split()
+    named = [mark.cues for mark in vocabulary("en").marks(" ".join(words))]
+    metric = metric_of(frozenset().union(*named), False)
+    step = 0.01
+    if abs(value) >= _LARGEST_PER_SHARE:  # answers are often rounded, to two digits at worst
+        steps = (10.0**zeros for zeros in range(len(str(int(abs(value)))) - 1))
+        step = max((step for step in steps if value % step == 0), default=1.0)
+    return _Figure(name, value, step, metric, [] if name in FIGURES else words)
+
+
+def _needles(figure: _Figure) -> Iterator[str]:
+    """How the figure may begin in text whose punctuation is blanked out."""
+    size = abs(figure.value)
+    if size < _LARGEST_PER_SHARE:
+        whole, cents = f"{size:.2f}".split(".")
+        yield from (f"{whole} {cents}", f"{whole}  {cents}", f"{whole} {cents.rstrip('0')} ")
+        if whole == "0" or figure.words:
+            yield from (f"{round(size * 100)} c", f"{round(size * 100)}c", f"  {cents} ")
+            yield from (
+                f"{word} cent" for word, n in NUMBER_WORDS.items() if n % 10 == int(cents[1])
+            )
+        if figure.words:
+            yield from (f"{size:,.0f} ".replace(",", " "), f"{size * 100:g} ".replace(".", " "))
+        return
+    digits = str(int(size))
+    grouped = f"{int(size):,}".replace(",", " ")
+    yield from (digits[:3], grouped[:4].strip())
+    for rounding in (2, 3, 4):
+        rounded = f"{int(round(size, rounding - len(digits))):,}".replace(",", " ")
+        lead = rounded[: rounding + (rounded.index(" ") < rounding)]
+        yield from (
+            (f"{lead} m", f"{lead} b", f"{lead}m", f"{lead}b", f"{lead}0 m")
+            if rounding == 2
+            else (lead,)
+        )
+        if lead.endswith(" 0"):
+            yield from (f"{lead[:-2]} b", f"{lead[:-2]} m")
+    if figure.step * 100 > size:  # the page may be more exact than the answer, and just below it
+        below = f"{int(size - 1):,}".replace(",", " ")
+        yield from (grouped[:3], below[:3])
+
+
+class Figures:
+    """One case's answer, ready to be looked for."""
+
+    def __init__(self, answer: Answer | None) -> None:
+        given = answer.figures if answer else {}
+        self._figures = [_figure(name, value) for name, value in given.items()]
+        needles = {needle for figure in self._figures for needle in _needles(figure)}
+        self._finder = AhoCorasick(sorted(needles))
+
+    def offsets_in(self, part: Part) -> list[int]:
+        """Where one of the figures may stand. Quick, and too generous."""
+        words = part.words + " "
+        return [
+            end - 1
+            for _, start, end in self._finder.find_matches_as_indexes(words, True)
+            if not words[start - 1].isdigit()
+        ]
+
+    def covers(self, claim: Claim) -> bool:
+        """Whether the answer holds the claim's metric, so that a different number means something."""
+        return bool(claim.metric) and any(_measures(claim, figure) for figure in self._figures)
+
+    def match(self, claim: Claim) -> Match | None:
+        if claim.amount is None:
+            return None
+        matches = (
+            Match(figure.name, digits)
+            for figure in self._figures
+            if _measures(claim, figure) and (digits := _agreement(claim, claim.amount, figure))
+        )
+        return max(matches, key=lambda match: match.digits, default=None)
+
+    def match_value(self, value: float, error: float, is_per_share: bool) -> Match | None:
+        """The figure that a value worked out from others comes to."""
+        for figure in self._figures:
+            is_near = abs(value - figure.value) <= error + _SLACK * figure.step
+            if is_near and figure.is_per_share == is_per_share and not figure.words:
+                return Match(figure.name, 2)
+        return None
+
+
+def _measures(claim: Claim, figure: _Figure) -> bool:
+    if figure.words and set(figure.words) <= set((claim.label or claim.sentence.words).split()):
+        return True
+    if claim.kind != "figure" or (figure.words and not figure.metric):
+        return False
+    if figure.is_per_share:
+        return (
+            claim.metric in _PER_SHARE and claim.amount is not None and not claim.amount.is_scaled
+        )
+    return claim.metric in (figure.metric, "") and not claim.is_per_share
+
+
+def _agreement(claim: Claim, amount: Amount, figure: _Figure) -> int:
+    """The number of digits on which the two agree, or 0 if they differ."""
+    is_loss = claim.value < 0 or "loss" in claim.sentence.cues
+    if (claim.value < 0 < figure.value) or (figure.value < 0 and not is_loss):
+        return 0
+    size, wanted = abs(claim.value), abs(figure.value)
+    if wanted < _LARGEST_PER_SHARE:
+        sizes = (size, size / 100) if amount.unit == "percent" else (size,)
+        is_same = any(abs(one - wanted) <= _SLACK * figure.step for one in sizes)
+        return max(1, amount.digits) if is_same else 0
+    in_table = claim.span is not None and not amount.is_scaled and amount.digits >= 3
+    for scale in _TABLE_SCALES if in_table else (1.0,):
+        step = max(amount.step * scale, figure.step)
+        if abs(size * scale - wanted) <= _SLACK * step and wanted >= 3 * step:
+            return len(str(round(wanted / step)))
+    return 0

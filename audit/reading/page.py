@@ -1,0 +1,148 @@
+"""A capture as the detectors see it, whatever the case."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+from functools import cache, cached_property
+from urllib.parse import unquote
+
+from ahocorasick_rs import AhoCorasick
+
+from audit.reading.language import language_of
+from audit.reading.prose import Prose
+from audit.reading.sentence import Sentence
+from audit.reading.stamps import Stamp, dateline_stamps, metadata_stamps, url_stamps
+from audit.reading.text import Part
+from audit.reading.vocabulary import LANGUAGES, Cue, Vocabulary, cues, vocabulary
+from snapshot.captures import Capture
+from snapshot.companies import CompanyIndex, Mention
+from audit.reading.rows import Table, find_tables
+
+# Cues rare enough to be worth finding across a whole page.
+_LANDMARKS = cues("published", "next_report", "last_report", "update", "out", "preliminary")
+_YEAR = re.compile(r"20[0-4]\d")
+_HOST = re.compile(r"^[a-z+]{0,12}:?//[^/]*", re.IGNORECASE)
+
+
+@cache
+def _landmark_finder(words: Vocabulary) -> tuple[AhoCorasick, list[frozenset[Cue]]]:
+    phrases = {p: named & _LANDMARKS for p, named in words.phrases.items() if named & _LANDMARKS}
+    return AhoCorasick([f" {phrase} " for phrase in phrases]), list(phrases.values())
+
+
+class Page:
+    """Everything is worked out on first use, so a page that concerns no case costs little."""
+
+    def __init__(self, capture: Capture) -> None:
+        self.capture = capture
+        self.language = language_of(
+            capture.text if len(capture.text) > 200 else f"{capture.title}\n{capture.text}"
+        )
+        self.vocabulary = vocabulary(self.language if self.language in LANGUAGES else "en")
+        self.title = Part("title", capture.title, self.vocabulary)
+        self.text = Part("text", capture.text, self.vocabulary)
+        self.surroundings = Part("surroundings", capture.surroundings, self.vocabulary)
+        self.url = Part("url", unquote(_HOST.sub("", capture.url)), self.vocabulary)
+        every = (self.title, self.text, self.surroundings, self.url)
+        self.parts = [part for part in every if part.text.strip()]
+        self._prose: dict[Sentence, Prose] = {}
+        self._landmarks: dict[Part, dict[Cue, list[int]]] = {}
+        self._years: dict[Part, list[tuple[int, int]]] = {}
+        self._tables: dict[Part, list[Table]] = {}
+
+    def mentions(
+        self, index: CompanyIndex
+    ) -> tuple[set[str], dict[str, dict[Part, list[Mention]]]]:
+        """The cases surely named, and for each case the places that may name it."""
+        named: set[str] = set()
+        places: dict[str, dict[Part, list[Mention]]] = defaultdict(dict)
+        for part in self.parts:
+            sure, found = index.mentions(part.text, part.folded, any_case=part is self.url)
+            named |= sure
+            for case_id, mentions in found.items():
+                places[case_id][part] = mentions
+        return named, places
+
+    def tables(self, part: Part) -> list[Table]:
+        if part not in self._tables:
+            self._tables[part] = (
+                list(find_tables(part)) if part in (self.text, self.surroundings) else []
+            )
+        return self._tables[part]
+
+    def read(self, sentence: Sentence) -> Prose:
+        if sentence not in self._prose:
+            self._prose[sentence] = Prose(sentence)
+        return self._prose[sentence]
+
+    def landmarks(self, part: Part, cue: Cue) -> list[int]:
+        """The offsets in a part of one of the rare cues."""
+        if part not in self._landmarks:
+            finder, named = _landmark_finder(self.vocabulary)
+            found = self._landmarks[part] = defaultdict(list)
+            for index, start, _ in finder.find_matches_as_indexes(f" {part.words} ", True):
+                for name in named[index]:
+                    found[name].append(start)
+        return self._landmarks[part].get(cue, [])
+
+    def years(self, part: Part) -> list[tuple[int, int]]:
+        """Each year that a part mentions, with its offset."""
+        if part not in self._years:
+            words = part.words
+            self._years[part] = [
+                (int(match[0]), match.start())
+                for match in _YEAR.finditer(words)
+                if not words[match.start() - 1 : match.start()].isdigit()
+                and not words[match.end() : match.end() + 1].isdigit()
+            ]
+        return self._years[part]
+
+    @cached_property
+    def stamps(self) -> list[Stamp]:
+        return [*metadata_stamps(self.capture), *url_stamps(self.capture.url), *self._datelines()]
+
+    @cached_property
+    def written_on(self) -> date | None:
+        """The day of the article by its own account: the dateline first, metadata last."""
+        stamps = [
+            stamp
+            for stamp in self.stamps
+            if not stamp.is_revision and stamp.where != "surroundings"
+        ]
+        for source in ("dateline", "url", "metadata"):
+            for stamp in stamps:
+                if stamp.source == source:
+                    return stamp.day
+        return None
+
+    @property
+    def is_dated_by_metadata(self) -> bool:
+        """Whether its date rests on metadata alone, which often outlives the text it was for."""
+        return self.written_on is not None and all(
+            stamp.source == "metadata" for stamp in self.stamps if stamp.day == self.written_on
+        )
+
+    @property
+    def is_readable(self) -> bool:
+        return self.language in LANGUAGES
+
+    @property
+    def is_in_other_script(self) -> bool:
+        return not self.is_readable and self.text.folded.count(
+            "^", 0, 1000
+        ) > self.text.folded.count("e", 0, 1000)
+
+    def _datelines(self) -> Iterator[Stamp]:
+        for part in (self.text, self.surroundings):
+            if part.text and self.years(part):
+                labelled = [
+                    at
+                    for at in self.landmarks(part, "published")
+                    if _YEAR.search(part.words, at, at + 70) and _may_open_label(part, at)
+                ]
+                yield from dateline_stamps(part, labelled)
+
+
+def _may_open_label(part: Part, at: int) -> bool:
+    return part.text[at].isupper() or not part.words[max(0, at - 2) : at].strip()

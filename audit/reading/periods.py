@@ -1,0 +1,157 @@
+"""Reporting periods in text: "Q2 FY27", "three months ended June 30", "the first half"."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from audit.reading.dates import YEAR, WrittenDate, full_year
+from audit.reading.vocabulary import Vocabulary, any_of
+
+_QUARTERS_IN = {
+    0: "(?:four|five|4|5)[ -]weeks?|month|two months",
+    1: "(?:three|3|drei|trois|tres|tre|drie)[ -](?:months?|monate\\w?|mois|meses|mesi|maanden)"
+    "|(?:twelve|thirteen|fourteen|sixteen|1[2346])[ -]weeks?|period",
+    2: "(?:six|6|sechs|seis|sei|zes|sex)[ -](?:months?|monate\\w?|mois|meses|mesi|maanden|manader\\w*)"
+    "|(?:twenty-six|2[4678])[ -]weeks?|half[ -]year|year[ -]to[ -]date|ytd",
+    3: "(?:nine|9|neun|neuf|nueve|nove|negen|nio)[ -](?:months?|monate\\w?|mois|meses|mesi|maanden)"
+    "|(?:thirty-nine|3[69]|40)[ -]weeks?",
+    4: "(?:twelve|12)[ -]months?|5[23][ -]weeks?|year",
+}
+
+
+@dataclass(slots=True)
+class Period:
+    """``quarter`` and ``year`` are the label of its last quarter; ``ends`` outranks them."""
+
+    start: int
+    end: int
+    quarters: int = 1  # its length; 0 for a month
+    quarter: int | None = None
+    year: int | None = None
+    ends: WrittenDate | None = None
+    naming: str = ""  # "fiscal" or "calendar", where the text says which
+
+
+class _Grammar:
+    def __init__(self, words: Vocabulary) -> None:
+        quarter, half, fiscal, of, ended = (
+            any_of(words.calendar_words(key))
+            for key in ("quarter", "half", "fiscal", "of", "ended")
+        )
+        naming = rf"(?:{fiscal}|calendar(?: year)?|cy)"
+        ordinal = rf"(?P<ordinal>{any_of(words.ordinals)}|[1-4](?:\.|o|e|er|eme|:a)?)"
+        letter = "q" if words.language == "en" else "[qtk]"
+        short_year = r"[0-3]\d(?![\d%]|[.,]\d| ?(?:cents|percent))"
+        lengths = "|".join(f"(?P<length{n}>{pattern})" for n, pattern in _QUARTERS_IN.items())
+        self.head = re.compile(
+            rf"(?<![a-z$])(?:{ordinal}[ -](?:{naming}[ -])?(?:{quarter}|(?P<half>{half}))"
+            rf"|f?{letter}(?P<number>[1-4])|(?<![\d.,])f?(?P<number_first>[1-4]){letter}"
+            rf"|(?:h(?P<half_number>[12])|(?<![\d.,])(?P<half_first>[12])h)"
+            rf"|(?P<annual>full[ -](?:fiscal )?year|{fiscal}(?= ?'?\d)|(?:in|for|of) (?={YEAR}))"
+            rf"|(?P<plain>{quarter})|(?<![\d.,])(?:{lengths}))(?:(?<![a-z])|(?![a-z]))"
+        )
+        self.year_after = re.compile(
+            rf"(?: (?:and|&) (?:the )?(?:full[ -]|fiscal |first )*(?:year(?:[ -]end)?|half|\w+ months))?"
+            rf"(?:,? {of})?[ ,/:(-]{{0,3}}(?:{naming} ?'?(?P<named>{YEAR}|{short_year})"
+            rf"|(?P<year>{YEAR})|'(?P<short>{short_year}))"
+        )
+        self.glued_year = re.compile(
+            rf"[-/]?(?P<year>{YEAR}|{short_year})| (?P<spaced>[12]\d)\b(?![.,%]\d?)"
+        )
+        self.year_before = re.compile(
+            rf"(?:{naming} ?'?(?P<named>{YEAR}|{short_year})?|(?<![\w/-])(?P<year>20\d\d)(?: {fiscal})?)(?:'s)?[ :/-]?$"
+        )
+        self.ending = re.compile(
+            rf"(?: and \w+ months| period)?[ ,(]{{1,2}}{ended}:? (?:on |in |am |le |el |il |op |den |em )?(?:\w+day,? )?"
+        )
+        self.month_range = re.compile(
+            r" ?(?:-|to|through|thru|bis|a|al|tot en met|tot|till) ?|-to-|-through-"
+        )
+        self.after_month = re.compile(
+            rf"[ -](?:(?P<quarter>{quarter})|(?:net |retail |same-store |comparable )?(?:sales|revenues?)\b)"
+        )
+
+
+_grammar = cache(_Grammar)
+
+
+def _head(match: re.Match[str], words: Vocabulary) -> Period:
+    period = Period(*match.span())
+    if ordinal := match["ordinal"]:
+        period.quarter = words.ordinals.get(ordinal) or int(ordinal[0])
+    elif number := match["number"] or match["number_first"]:
+        period.quarter = int(number)
+    if half := match["half_number"] or match["half_first"] or (match["half"] and period.quarter):
+        period.quarters, period.quarter = 2, min(4, 2 * int(half))
+    elif match["annual"]:
+        period.quarters, period.quarter = 4, 4
+    elif (group := match.lastgroup or "").startswith("length"):
+        period.quarters = int(group[-1])
+        period.quarter = period.quarters if period.quarters in (2, 3) else None
+    return period
+
+
+def _add_year(period: Period, text: str, grammar: _Grammar, floor: int) -> None:
+    before = grammar.year_before.search(text, max(floor, period.start - 22), period.start)
+    after = grammar.year_after.match(text, period.end)
+    if not after and (period.end - period.start <= 3 or period.quarters == 4):
+        after = grammar.glued_year.match(text, period.end)
+    if after:
+        period.year, period.end = full_year(after[after.lastgroup or 0]), after.end()
+    if before and before.lastgroup and not after:
+        period.year = full_year(before[before.lastgroup])
+    if before and (not after or not before.lastgroup):
+        period.start = before.start()
+    written = text[period.start : period.end]
+    if "calendar" in written or "cy" in written:
+        period.naming = "calendar"
+    elif "fiscal" in written or "fy" in written or "fq" in written:
+        period.naming = "fiscal"
+
+
+def _month_periods(text: str, dates: list[WrittenDate], grammar: _Grammar) -> list[Period]:
+    """Periods named by months: "the June quarter", "April through June", "June sales"."""
+    periods = []
+    for earlier, written in zip([None, *dates], dates, strict=False):
+        if earlier and grammar.month_range.fullmatch(text, earlier.end, written.start):
+            months = (written.month - earlier.month) % 12 + 1
+            if months >= 3:
+                periods.append(Period(earlier.start, written.end, months // 3, ends=written))
+        elif after := grammar.after_month.match(text, written.end):
+            end, quarters = (after.end(), 1) if after["quarter"] else (written.end, 0)
+            if quarters or not written.day:
+                periods.append(Period(written.start, end, quarters, ends=written))
+    return periods
+
+
+def find_periods(text: str, dates: list[WrittenDate], words: Vocabulary) -> list[Period]:
+    """The periods in folded, lower-case text, given the dates in it."""
+    grammar = _grammar(words)
+    date_at = {written.start: written for written in dates}
+    periods: list[Period] = []
+    done = 0
+    for match in grammar.head.finditer(text):
+        if match.start() < done:
+            continue
+        period = _head(match, words)
+        if period.quarter:
+            _add_year(period, text, grammar, done)
+        ending = grammar.ending.match(text, period.end)
+        if ending and (written := date_at.get(ending.end())):
+            period.ends, period.end = written, written.end
+        is_vague = match.lastgroup in ("length2", "length3") and not _is_to_date(text, match)
+        if period.ends or (period.quarter and not is_vague):
+            periods.append(period)
+            done = period.end
+    for period in _month_periods(text, dates, grammar) if dates else ():
+        if not any(other.start < period.end and period.start < other.end for other in periods):
+            periods.append(period)
+    return sorted(periods, key=lambda period: period.start)
+
+
+def _is_to_date(text: str, match: re.Match[str]) -> bool:
+    """Whether "six months" means the start of a fiscal year, unlike in "six months ago"."""
+    before = text[max(0, match.start() - 12) : match.start()]
+    return match[0].startswith(("half", "y")) or bool(
+        re.search(r"(?:first|for the|ersten|premiers|primeros|primi|eerste) $", before)
+    )

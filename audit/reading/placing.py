@@ -1,0 +1,170 @@
+"""Which quarter a claim is about, drawing on the rest of the page where it does not say."""
+
+from datetime import date
+from functools import cached_property
+
+from audit.reading.claim import Claim
+from audit.reading.page import Page
+from audit.reading.periods import Period
+from audit.reading.quarters import NO_QUARTER, Place, Quarters
+from audit.reading.sentence import Sentence
+from audit.reading.stance import Stance
+from audit.reading.subjects import Subject, Subjects
+from audit.reading.vocabulary import FORECASTS, TOPICS, cues
+
+_OPENING = 900  # characters in which a page says what it is about
+_CARRY = 4  # sentences over which a period stays in force
+_LIST_CARRY = 10
+_AHEAD = FORECASTS | cues("schedule", "next_report")
+
+
+class Placing:
+    def __init__(self, page: Page, quarters: Quarters, subjects: Subjects, reported: date | None):
+        self._page, self._quarters, self._subjects = page, quarters, subjects
+        self._report_date = reported
+
+    def place(self, claim: Claim) -> Place | None:
+        if claim.shift is None:
+            return NO_QUARTER
+        if claim.reported_on and not claim.period:
+            place = self._quarters.place_of_report(claim.reported_on, self._report_date)
+        elif claim.period:
+            place = self.of_period(claim.period)
+        elif inherited := self._inherited(claim):
+            place = inherited._replace(is_inherited=True)
+        else:
+            return None
+        return place.moved(claim.shift)
+
+    def of_period(self, period: Period) -> Place:
+        place = self._by_label_or_end(period)
+        theme = self.theme
+        if place.is_sure or theme is None or not theme.is_sure:
+            return place
+        # "The third quarter" is the one nearest to the quarter that the page is about.
+        offset = theme.offset + (place.offset - theme.offset + 2) % 4 - 2
+        return theme._replace(offset=offset, quarters=place.quarters, is_inherited=True)
+
+    def _by_label_or_end(self, period: Period) -> Place:
+        place = self._quarters.place(period)
+        if not place.by_label or period.naming == "calendar" or self._label_error is None:
+            return place
+        return place.moved(self._label_error)._replace(is_doubtful=False)
+
+    @cached_property
+    def _opening_periods(self) -> list[tuple[Period, bool]]:
+        """The company's periods at the head of the page, each with whether it lies ahead."""
+        if not self._subjects.owns_page:
+            return []
+        page = self._page
+        return [
+            (period, self._lies_ahead(sentence, period))
+            for sentence in (*page.title.opening(_OPENING), *page.text.opening(_OPENING))
+            if sentence.periods
+            and self._subjects.named_at(sentence, len(sentence.lower)) is not Subject.OTHER
+            for period in page.read(sentence).times.main_periods()
+        ]
+
+    def _lies_ahead(self, sentence: Sentence, period: Period) -> bool:
+        prose = self._page.read(sentence)
+        if any(
+            claim.kind == "call" and claim.stance is Stance.REPORTED for claim in prose.statements
+        ):
+            return False
+        return prose.stances.at(period.start) is Stance.FORECAST or period.quarters == 4
+
+    @cached_property
+    def _label_error(self) -> int | None:
+        """How far the company's names for quarters are from the case's, where the page shows it."""
+        periods = [period for period, ahead in self._opening_periods if period.quarters == 1]
+        told = [
+            period for period, ahead in self._opening_periods if period.quarters == 1 and not ahead
+        ] or periods
+        ending = next((period for period in told if period.ends), None)
+        if ending is None or ending.ends is None:
+            return None
+        same = (
+            p
+            for p in told
+            if p.quarter and ending.quarter in (None, p.quarter) and p.naming != "calendar"
+        )
+        named = max(same, key=lambda period: period.year is not None, default=None)
+        if named is None:
+            return None
+        by_end, by_label = (
+            self._quarters.place_of_end(ending.ends),
+            self._quarters.place_of_label(named),
+        )
+        error = by_end.offset - by_label.offset
+        return error if by_end.is_sure and by_label.is_sure else (error + 2) % 4 - 2
+
+    @cached_property
+    def theme(self) -> Place | None:
+        """The quarter that the page tells of, if it is about the company."""
+        told = [
+            self._by_label_or_end(p)
+            for p, ahead in self._opening_periods
+            if not ahead and p.quarters == 1
+        ]
+        if not told:
+            return None
+        same = (place for place in told if (place.offset - told[0].offset) % 4 == 0)
+        return max(same, key=lambda place: place.is_sure)
+
+    @cached_property
+    def previewed(self) -> Place | None:
+        """The quarter that the page looks ahead to, if that is the first it names."""
+        for period, ahead in self._opening_periods:
+            if period.quarters == 1:
+                return self._by_label_or_end(period) if ahead else None
+        return None
+
+    def _inherited(self, claim: Claim) -> Place | None:
+        sentence = claim.sentence
+        is_listed = claim.stance is Stance.UNSTATED
+        for earlier in sentence.earlier(_LIST_CARRY if is_listed else _CARRY):
+            if sentence.part.where != "text" and not is_listed:
+                break
+            if self._subjects.named_at(earlier, len(earlier.lower)) is Subject.OTHER:
+                break
+            periods = self._page.read(earlier).times.main_periods() if earlier.periods else []
+            if periods and not self._lies_ahead(earlier, periods[0]):
+                return self.of_period(periods[0])
+            if periods and claim.shift and periods[0].quarters == 1:
+                return self.of_period(periods[0])
+            if day := self._report_day(earlier):
+                return day
+        if sentence.part.where == "surroundings" or (
+            sentence.is_heading and sentence.start > _OPENING
+        ):
+            return None
+        return self.theme or (self.previewed if claim.shift else None)
+
+    def _report_day(self, sentence: Sentence) -> Place | None:
+        if sentence.dates and sentence.has(TOPICS):
+            for claim in self._page.read(sentence).statements:
+                if (
+                    claim.kind == "release"
+                    and claim.stance is Stance.REPORTED
+                    and claim.reported_on
+                ):
+                    return self._quarters.place_of_report(claim.reported_on, self._report_date)
+        return None
+
+    def stands_among_forecasts(self, claim: Claim) -> bool:
+        """Whether a number with no verb takes after a forecast: one above it, or the whole page."""
+        for earlier in claim.sentence.earlier(_LIST_CARRY):
+            stance = self._page.read(earlier).stances.at(len(earlier.lower))
+            if stance is Stance.FORECAST or (stance is Stance.UNSTATED and earlier.has(_AHEAD)):
+                return (
+                    earlier.is_heading
+                    or earlier.index + 2 >= claim.sentence.index
+                    or self.previewed is not None
+                )
+            if earlier.has(cues("reported", "headline", "last_report", "out", "update")):
+                return False
+        title = self._page.title
+        is_titled_so = (
+            len(title) > 0 and self._page.read(title.sentence(0)).stances.at(0) is Stance.FORECAST
+        )
+        return claim.sentence.part is not title and is_titled_so or self.previewed is not None

@@ -1,0 +1,115 @@
+"""Where a period lies relative to a case's quarter."""
+
+import re
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from audit.reading.dates import WrittenDate, find_dates
+from audit.reading.periods import Period, find_periods
+from audit.reading.vocabulary import vocabulary
+from snapshot.cases import Case
+from snapshot.times import NEW_YORK
+
+QUARTER_DAYS = 91.3
+# A 52/53-week quarter ends within days of a month's end, but a case may give a calendar date
+# for a quarter that ends a month away.
+_SAME_QUARTER_DAYS = 35
+_SAME_REPORT_DAYS = 10
+_SOONEST_REPORT = timedelta(days=5)
+
+
+class Place(NamedTuple):
+    """A period's last quarter, counted from the case's: 0 is the target, -4 a year earlier.
+
+    Without ``is_sure`` the year is unknown, so that the count holds only modulo four.
+    """
+
+    offset: int
+    is_sure: bool
+    quarters: int = 1
+    by_label: bool = False  # placed by a name such as "Q2", which companies use differently
+    is_doubtful: bool = False  # a fiscal name, where the case's label may be the calendar's
+    is_inherited: bool = False  # taken from elsewhere on the page
+
+    @property
+    def is_target(self) -> bool:
+        return self.is_sure and self.offset == 0 and self.quarters == 1
+
+    @property
+    def may_be_target(self) -> bool:
+        return self.quarters == 1 and (self.offset if self.is_sure else self.offset % 4) == 0
+
+    @property
+    def is_earlier(self) -> bool:
+        return self.is_sure and self.offset < 0
+
+    def moved(self, quarters: int) -> "Place":
+        return self._replace(offset=self.offset + quarters)
+
+
+EARLIER = Place(-1, True)
+NO_QUARTER = Place(-1, True, quarters=0)
+
+
+class Quarters:
+    """One case's calendar."""
+
+    def __init__(self, case: Case) -> None:
+        self.end = case.period_end_date
+        self.cutoff_day = case.cutoff.astimezone(NEW_YORK).date()
+        middle = self.end - timedelta(days=45)
+        self.calendar_label = (middle.year, (middle.month + 2) // 3)
+        self.label = self._read_label(case.fiscal_period.lower()) or self.calendar_label
+        says_fiscal = re.search("fy|fiscal", case.fiscal_period.lower())
+        # Benchmarks often label by the calendar, whatever the company calls the quarter.
+        self.label_may_be_calendar = self.label == self.calendar_label and not says_fiscal
+
+    def _read_label(self, label: str) -> tuple[int, int] | None:
+        words = vocabulary("en")
+        for period in find_periods(label, find_dates(label, words), words):
+            if period.quarter and period.quarters == 1:
+                return period.year or self.end.year, period.quarter
+        return None
+
+    def place(self, period: Period) -> Place:
+        if period.quarters == 0:
+            return NO_QUARTER
+        if period.ends:
+            place = self.place_of_end(period.ends)._replace(quarters=period.quarters)
+            if place.is_sure or not (period.year and period.quarter):
+                return place
+            by_label = self.place_of_label(period)
+            years = round((by_label.offset - place.offset) / 4)
+            return place.moved(4 * years)._replace(is_sure=True)
+        return self.place_of_label(period)
+
+    def place_of_label(self, period: Period) -> Place:
+        year, quarter = self.calendar_label if period.naming == "calendar" else self.label
+        offset = (period.quarter or 4) - quarter
+        offset = offset + 4 * (period.year - year) if period.year else -(-offset % 4)
+        is_doubtful = self.label_may_be_calendar and period.naming == "fiscal" and abs(offset) < 4
+        return Place(offset, period.year is not None, period.quarters, True, is_doubtful)
+
+    def place_of_end(self, written: WrittenDate) -> Place:
+        """The place of the quarter that ends on a date."""
+        days = (written.nearest(self.end) - self.end).days
+        offset = round(days / QUARTER_DAYS)
+        if offset == 0 and abs(days) > _SAME_QUARTER_DAYS:
+            offset = 1 if days > 0 else -1
+        return Place(offset, True) if written.year else Place(-(-offset % 4), False)
+
+    def last_ended(self, day: date) -> int:
+        """The offset of the latest quarter that could have been reported by a day."""
+        return int((day - _SOONEST_REPORT - self.end).days // QUARTER_DAYS)
+
+    def place_of_report(self, written: WrittenDate, reported: date | None) -> Place:
+        """The place of the quarter that a company would report on a date."""
+        day = written.first_after(self.end)
+        offset = self.last_ended(day)
+        if reported and offset == 0 and (reported - day).days > _SAME_REPORT_DAYS:
+            return EARLIER  # too soon for this quarter's report
+        if written.year or (written.day and day == reported and written.weekday is None):
+            return Place(offset, True)
+        if written.weekday is not None:
+            return Place(offset, True) if written.weekday == day.weekday() else EARLIER
+        return Place(-(-offset % 4), False)

@@ -1,0 +1,89 @@
+"""A sentence and the things written in it: cues, amounts, dates and periods."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from audit.reading.amounts import Amount, find_amounts
+from audit.reading.dates import WrittenDate, find_dates
+from audit.reading.periods import Period, find_periods
+from audit.reading.vocabulary import Cues, Mark
+
+if TYPE_CHECKING:
+    from audit.reading.text import Part
+
+_LONGEST_HEADING = 160
+_REGULAR_PAST = re.compile(
+    r"[a-z]{2}[a-df-z]ed\b(?<!based)(?<!limited)(?<!united)(?<!diluted)(?<!adjusted)"
+)
+
+
+class Sentence:
+    """Offsets of what is found in it count from ``start``."""
+
+    def __init__(self, part: "Part", index: int, start: int, end: int) -> None:
+        self.part, self.index, self.start, self.end = part, index, start, end
+        self.lower = part.lower[start:end].rstrip()
+        self.words = part.words[start:end]
+        self.marks = part.vocabulary.marks(self.words)
+        self.cues: Cues = frozenset().union(*[mark.cues for mark in self.marks])
+
+    @property
+    def quote(self) -> str:
+        return self.part.text[self.start : self.start + len(self.lower)]
+
+    @property
+    def folded(self) -> str:
+        return self.part.folded[self.start : self.start + len(self.lower)]
+
+    @cached_property
+    def dates(self) -> list[WrittenDate]:
+        words = self.part.vocabulary
+        return find_dates(self.lower, words)
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        return find_periods(self.lower, self.dates, self.part.vocabulary)
+
+    @cached_property
+    def amounts(self) -> list[Amount]:
+        """The numbers that are not part of a date or a period."""
+        found = find_amounts(self.lower, decimal_comma=self.part.vocabulary.language != "en")
+        return [amount for amount in found if amount.unit or not self._is_in_date(amount)]
+
+    def _is_in_date(self, amount: Amount) -> bool:
+        spans: list[WrittenDate | Period] = [*self.dates, *self.periods]
+        return any(span.start < amount.end and amount.start < span.end for span in spans)
+
+    @property
+    def starts_line(self) -> bool:
+        before = self.part.lower[max(0, self.start - 8) : self.start].rstrip(" \t")
+        return self.start == 0 or before.endswith("\n")
+
+    @property
+    def is_heading(self) -> bool:
+        """Whether it is a short line with no full stop: a heading, a headline or a list item."""
+        ends_line = "\n" in self.part.lower[self.start + len(self.lower) : self.end]
+        is_line = self.starts_line and (ends_line or self.end == len(self.part.lower))
+        return is_line and len(self.lower) <= _LONGEST_HEADING and not self.lower.endswith(".")
+
+    def has(self, wanted: Cues) -> bool:
+        return not self.cues.isdisjoint(wanted)
+
+    def find(self, wanted: Cues, start: int = 0, end: int | None = None) -> list[Mark]:
+        """The marks with any of the cues that begin in a stretch of the sentence."""
+        if self.cues.isdisjoint(wanted):
+            return []
+        end = len(self.lower) if end is None else end
+        return [m for m in self.marks if start <= m.start < end and not m.cues.isdisjoint(wanted)]
+
+    def regular_past_forms(self) -> list[int]:
+        """Where words end in "-ed", other than those with a meaning of their own."""
+        found = (match.end() for match in _REGULAR_PAST.finditer(self.lower))
+        known = {mark.end for mark in self.marks}
+        return [end for end in found if end not in known]
+
+    def earlier(self, count: int) -> Iterator["Sentence"]:
+        """The sentences before this one, nearest first."""
+        return map(self.part.sentence, range(self.index - 1, max(-1, self.index - 1 - count), -1))

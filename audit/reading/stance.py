@@ -1,0 +1,140 @@
+"""Whether a stretch of a sentence reports, forecasts or denies."""
+
+import re
+from bisect import bisect_right
+from enum import Enum
+
+from audit.reading.sentence import Sentence
+from audit.reading.vocabulary import COMPARISONS, FORECASTS, METRICS, Mark, cues
+
+_BENCHMARK_REACH = 48  # from "beat" to "the Zacks consensus"
+_STRONG = cues("reported", "headline", "beat", "outcome", "out")
+_WEAK = cues("changed", "changes")
+_SIGNALS = _STRONG | _WEAK | FORECASTS | cues("schedule", "negation", "break", "when")
+_PAUSE = re.compile(r"[,;:]| - | and ")
+
+
+class Stance(Enum):
+    REPORTED = "reported"
+    FORECAST = "forecast"  # expected, guided, scheduled or hypothetical
+    NEGATED = "negated"
+    PRELIMINARY = "preliminary"
+    UNSTATED = "unstated"  # a label and a number, with no verb
+
+
+class Stances:
+    """The stance at each point of a sentence, found by walking its cues from left to right.
+
+    A forecast holds until a new clause reports something. An estimate that is only the measure
+    of a result ("beat the consensus") is a benchmark, and does not change the stance.
+    """
+
+    def __init__(self, sentence: Sentence) -> None:
+        self._sentence = sentence
+        self.asides = _asides(sentence)
+        self.benchmarks = _benchmarks(sentence)
+        self._is_hedged = sentence.lower.rstrip("\"')*").endswith("?") or (
+            "hedge" in sentence.cues and not self.benchmarks and not sentence.has(_STRONG)
+        )
+        self._turns = {span: self._walk(span) for span in (None, *self.asides)}
+
+    def aside_at(self, at: int) -> tuple[int, int] | None:
+        return next((span for span in self.asides if span[0] <= at < span[1]), None)
+
+    def at(self, at: int) -> Stance:
+        if self._is_hedged:
+            return Stance.FORECAST
+        turns = self._turns[self.aside_at(at)] or self._turns[None]
+        if not turns:
+            is_past = "past" in self._sentence.cues or self._sentence.regular_past_forms()
+            return Stance.REPORTED if is_past else Stance.UNSTATED
+        return turns[max(0, bisect_right(turns, at, key=lambda turn: turn[0]) - 1)][1]
+
+    def _walk(self, aside: tuple[int, int] | None) -> list[tuple[int, Stance]]:
+        turns: list[tuple[int, Stance]] = []
+        holder: Mark | None = None  # the cue that set a forecast or denial still in force
+        clause_start = 0
+        for mark in self._sentence.find(_SIGNALS):
+            if mark in self.benchmarks or self.aside_at(mark.start) != aside:
+                continue
+            if "break" in mark.cues:
+                if self._sentence.lower[mark.start : mark.end] != "as":
+                    holder, clause_start = None, mark.start
+            elif stance := self._stance_of(mark, holder):
+                holder = None if stance is Stance.REPORTED else _firmer(holder, mark)
+                is_first_of_clause = not turns or turns[-1][0] < clause_start
+                turns.append((clause_start if is_first_of_clause else mark.start, stance))
+        return turns
+
+    def _stance_of(self, mark: Mark, holder: Mark | None) -> Stance | None:
+        if "negation" in mark.cues:
+            return Stance.NEGATED
+        if "when" in mark.cues:
+            following = self._sentence.find(_STRONG, mark.end)
+            return Stance.FORECAST if following and "headline" in following[0].cues else None
+        if "schedule" in mark.cues and _is_time_of_day(self._sentence, mark):
+            return None
+        if mark.cues & FORECASTS or "schedule" in mark.cues:
+            return Stance.FORECAST
+        return Stance.REPORTED if holder is None or self._releases(holder, mark) else None
+
+    def _releases(self, holder: Mark, verb: Mark) -> bool:
+        """Whether a verb starts a clause of its own, outside the reach of a forecast or denial."""
+        between = self._sentence.lower[holder.end : verb.start]
+        if "hedge" in holder.cues or "expect" in holder.cues:
+            is_finite = "reported" in verb.cues or "headline" in verb.cues
+            return ";" in between or (is_finite and between.endswith((", ", ", and ")))
+        pauses = list(_PAUSE.finditer(between))
+        if not pauses:
+            return False
+        if verb.cues & _STRONG:
+            return "negation" not in holder.cues or pauses[-1][0] != " and "
+        subject = self._sentence.find(METRICS, holder.end + pauses[-1].start(), verb.start)
+        return bool(subject) and (pauses[-1][0] != " and " or ", and " in between)
+
+
+def _firmer(holder: Mark | None, mark: Mark) -> Mark:
+    return holder if holder and "expect" in holder.cues and "expect" not in mark.cues else mark
+
+
+def _is_time_of_day(sentence: Sentence, mark: Mark) -> bool:
+    """ "Before the bell" and "before items" schedule nothing."""
+    following = sentence.lower[mark.end : mark.end + 24]
+    return bool(
+        re.match(r" (?:the )?(?:bell|open|market|tax|interest|income|items|cert)", following)
+    )
+
+
+def _asides(sentence: Sentence) -> list[tuple[int, int]]:
+    """Relative clauses set off by commas."""
+    spans = []
+    for mark in sentence.find(cues("aside")):
+        if sentence.lower[: mark.start].endswith((", ", "(")):
+            end = sentence.lower.find(", ", mark.end)
+            while end > 0 and sentence.lower[end + 2 : end + 4] in ("20", "or"):
+                end = sentence.lower.find(", ", end + 2)
+            spans.append((mark.start, end if end > 0 else len(sentence.lower)))
+    return spans
+
+
+def _benchmarks(sentence: Sentence) -> dict[Mark, Mark]:
+    """Each estimate that something is compared with, and the word that compares."""
+    found: dict[Mark, Mark] = {}
+    if not (sentence.has(COMPARISONS) and sentence.has(FORECASTS)):
+        return found
+    comparison: Mark | None = None
+    reach_from = 0
+    for mark in sentence.marks:
+        if mark.cues & COMPARISONS:
+            if comparison is None or "beat" not in comparison.cues or mark.start > reach_from + 12:
+                comparison = mark
+            reach_from = mark.end
+        elif comparison and mark.cues & FORECASTS:
+            between = sentence.lower[reach_from : mark.start]
+            is_noun = "estimate" in mark.cues or sentence.lower[mark.end - 2 : mark.end] == "ed"
+            is_near = len(between) <= _BENCHMARK_REACH and not re.search(r"[,;] ", between)
+            if is_near and (is_noun or found):
+                found[mark], reach_from = comparison, mark.end
+        elif mark.cues & cues("break", "headline"):
+            comparison = None
+    return found

@@ -1,0 +1,139 @@
+"""Claims without a number: a release, a rise or fall, a beat or miss, the market's reaction."""
+
+import re
+from collections.abc import Iterator
+
+from audit.reading.claim import Claim, Kind
+from audit.reading.sentence import Sentence
+from audit.reading.stance import Stance, Stances
+from audit.reading.vocabulary import FORECASTS, METRICS, TOPICS, VERBS, Mark, cues
+
+_RELEASING = cues("reported", "headline")
+_MOVING = cues("changed", "changes")
+_AHEAD = cues("schedule", "expect", "event")
+_OBJECT_REACH = 90  # "reported on Tuesday a much better than expected third-quarter profit"
+_SUBJECT_REACH = 70
+_NEW_CLAUSE = re.compile(r"[;:|]| - ")
+_SIGNED_PERCENT = re.compile(r"[+-]\d+(?:\.\d+)?%")
+
+
+def statement_claims(sentence: Sentence, stances: Stances) -> Iterator[Claim]:
+    finders = (_outcomes, _releases, _changes, _reactions, _calls)
+    for find in finders:
+        for kind, mark, verb in find(sentence, stances):
+            stance = stances.at(verb.start)
+            if stance is Stance.UNSTATED or (kind == "call" and "schedule" not in sentence.cues):
+                stance = Stance.REPORTED
+            yield Claim(sentence, mark.start, kind, stance)
+
+
+_Found = Iterator[tuple[Kind, Mark, Mark]]  # the kind, what it is about, and its verb
+
+
+def _topics(sentence: Sentence, stances: Stances, start: int, end: int) -> list[Mark]:
+    """The results named in a stretch, but not "earnings guidance" or "results date"."""
+    return [
+        mark
+        for mark in sentence.find(TOPICS, start, end)
+        if all(
+            after in stances.benchmarks
+            for after in sentence.find(FORECASTS | _AHEAD, mark.end, mark.end + 2)
+        )
+    ]
+
+
+def _outcomes(sentence: Sentence, stances: Stances) -> _Found:
+    comparisons = {m for m in stances.benchmarks.values() if m.cues & cues("beat", "compare")}
+    for mark in sorted({*comparisons, *sentence.find(cues("outcome"))}):
+        measured = sentence.find(TOPICS | cues("other_money", "shares"), 0, mark.start)
+        if measured and not measured[-1].cues & TOPICS and not sentence.find(TOPICS, mark.start):
+            continue  # "the stock trades below analysts' targets"
+        ahead = sentence.find(TOPICS | FORECASTS, mark.end, mark.end + 34)
+        guided = [m for m in ahead if "estimate" in m.cues and m not in stances.benchmarks]
+        if (
+            "outcome" in mark.cues
+            and guided
+            and not re.search(r",| and | but ", sentence.lower[mark.end : guided[0].start])
+        ):
+            continue  # "better-than-expected guidance"
+        if sentence.has(TOPICS) or "beat" in mark.cues or sentence.periods:
+            yield "outcome", mark, mark
+
+
+def _releases(sentence: Sentence, stances: Stances) -> _Found:
+    for verb in sentence.find(_RELEASING):
+        objects = _topics(sentence, stances, verb.start, verb.end + _OBJECT_REACH)
+        subjects = _topics(sentence, stances, verb.start - 30, verb.start)
+        topic = objects[0] if objects else subjects[-1] if subjects else None
+        if topic and not _is_scheduled(sentence, stances, verb, topic):
+            yield "release", topic, verb
+    for mark in sentence.find(cues("out")):
+        yield "release", mark, mark
+    if sentence.has(_MOVING | cues("past", "after")):
+        for mark in sentence.find(cues("verdict")):
+            topics = _topics(sentence, stances, mark.end, mark.end + 28)
+            if topics and "results" in topics[0].cues and not sentence.has(_AHEAD | FORECASTS):
+                yield "release", topics[0], mark
+
+
+def _is_scheduled(sentence: Sentence, stances: Stances, verb: Mark, topic: Mark) -> bool:
+    """Whether words of release only say when the results will come."""
+    if stances.at(topic.start) is not Stance.REPORTED:
+        return True
+    gives_news = bool(stances.benchmarks) or "outcome" in sentence.cues
+    if gives_news or any(amount.is_figure for amount in sentence.amounts):
+        return False
+    if "headline" not in verb.cues:
+        return bool(sentence.find(_AHEAD, min(verb.end, topic.end), topic.end + 30))
+    weekdays = sentence.part.vocabulary.weekdays
+    names_day = any(word in weekdays for word in sentence.words.split())
+    ends = [period.ends for period in sentence.periods]
+    names_date = any(written not in ends for written in sentence.dates)
+    is_prose = not sentence.is_heading and sentence.part.where == "text"
+    return names_day or names_date or is_prose or sentence.has(cues("schedule", "event", "soon"))
+
+
+def _changes(sentence: Sentence, stances: Stances) -> _Found:
+    for verb in sentence.find(_MOVING):
+        before = sentence.find(
+            METRICS | VERBS | cues("shares", "other_money"), verb.start - _SUBJECT_REACH, verb.start
+        )
+        if not before or before[-1] not in _topics(sentence, stances, 0, verb.start):
+            continue
+        between = sentence.lower[before[-1].end : verb.start]
+        is_noun = "changes" in verb.cues and not sentence.is_heading
+        if (
+            not is_noun
+            and not _NEW_CLAUSE.search(between)
+            and not sentence.find(cues("break"), before[-1].end, verb.start)
+        ):
+            following = sentence.find(
+                FORECASTS | cues("schedule", "negation"), verb.end, verb.end + 8
+            )
+            if not following:
+                yield "change", before[-1], verb
+
+
+def _reactions(sentence: Sentence, stances: Stances) -> _Found:
+    if "|" in sentence.lower and _SIGNED_PERCENT.search(sentence.lower):
+        for topic in sentence.find(cues("results"))[:1]:  # a row in a table of movers
+            yield "reaction", topic, topic
+    if not sentence.has(_MOVING) and not (
+        "shares" in sentence.cues and "difference" in sentence.cues
+    ):
+        return
+    for link in sentence.find(cues("after")):
+        reach = 22 if link.end - link.start <= 4 else 45
+        for topic in _topics(sentence, stances, link.end, link.end + reach)[:1]:
+            is_report = "results" in topic.cues and stances.at(topic.start) is not Stance.FORECAST
+            if is_report and not sentence.find(_AHEAD, link.start, topic.end + 16):
+                yield "reaction", topic, topic
+
+
+def _calls(sentence: Sentence, stances: Stances) -> _Found:
+    for mark in sentence.find(cues("call")):
+        if not sentence.has(cues("expect", "negation")):
+            yield "call", mark, mark
+    for mark in sentence.find(cues("welcome")):
+        if sentence.periods and sentence.find(cues("results", "event"), mark.end):
+            yield "call", mark, mark

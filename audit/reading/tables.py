@@ -1,0 +1,208 @@
+"""Claims in tables: each number with its row's label and its column's header."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from audit.reading.amounts import Amount, find_amounts
+from audit.reading.claim import Claim
+from audit.reading.dates import WrittenDate
+from audit.reading.figures import metric_of
+from audit.reading.periods import Period
+from audit.reading.rows import Cell, Table
+from audit.reading.sentence import Sentence
+from audit.reading.stance import Stance
+from audit.reading.text import Part
+from audit.reading.vocabulary import FORECASTS, METRICS, Cues, Vocabulary, cues
+
+_AHEAD = FORECASTS | cues("next_quarter", "spread")
+_NAMING = METRICS | cues("other_money", "price")
+_LONGEST_LABEL = 300
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=EPS)(?=[A-Z][a-z])|_")
+_ESTIMATE_MARK = re.compile(r"(?:\d ?\(?[efp]\)?|\*|\be)\s*$")
+_ACTUAL_MARK = re.compile(r"\d ?\(?a\)?\s*$")
+_NOT_A_VALUE = re.compile(r"\d[-/:]\d|^20\d\d$|[a-z]\d")
+_PERIOD_END = re.compile(r"period|quarter|qtr|fiscal|end")
+_SHARE_COUNT = re.compile(r"\bshares\b")
+_PER_SHARE_ROW = re.compile(r"\W*(?:basic|diluted|basic and diluted)\W*")
+
+
+class Label(NamedTuple):
+    text: str
+    cues: Cues
+    period: Period | None
+    date: WrittenDate | None
+
+
+@lru_cache(maxsize=4096)
+def read_label(text: str, words: Vocabulary) -> Label:
+    part = Part("label", _CAMEL.sub(" ", text[-_LONGEST_LABEL:]), words)
+    found = set()
+    if _ESTIMATE_MARK.search(part.lower):
+        found = cues("estimate")
+    elif _ACTUAL_MARK.search(part.lower):
+        found = cues("reported")
+    part.lower = re.sub(r"(?<=\d\d)[aefp]\b", " ", part.lower)
+    label = Sentence(part, 0, 0, len(part.text))
+    dates = [written for written in label.dates if written.year or written.day]
+    return Label(
+        label.words, label.cues | found, next(iter(label.periods), None), next(iter(dates), None)
+    )
+
+
+def _period_of(label: Label, header: str = "") -> Period | None:
+    """A bare date names a period where it is a month or a month's end, or the header says so."""
+    written = label.date
+    if label.period and (label.period.ends or label.period.year or not written):
+        return label.period
+    if not written:
+        return None
+    is_end = written.day is None or (written.day >= 28 and written.month % 3 == 0)
+    if "report" not in header and (is_end or _PERIOD_END.search(header)):
+        return Period(0, 0, ends=written)
+    return None
+
+
+class TableReader:
+    def __init__(self, part: Part, table: Table, title: str) -> None:
+        self._part, self._table = part, table
+        self._words = words = part.vocabulary
+        self._caption = read_label(
+            table.caption.rstrip().rpartition("\n\n")[2].rpartition("|")[2], words
+        )
+        self._title = read_label(title, words)
+
+    def claims(self, line: tuple[int, int]) -> Iterator[Claim]:
+        cells = self._table.cells(self._part, line)
+        values = [(cell, self._amount(cell)) for cell in cells]
+        labels = [
+            (cell.header.lower(), read_label(cell.text, self._words))
+            for cell, amount in values
+            if not amount
+        ]
+        row = self._joined(labels)
+        sentence = self._part.sentence(self._part.index_at(line[0]))
+        base = Claim(
+            sentence, max(0, line[0] - sentence.start), "figure", Stance.UNSTATED, span=line
+        )
+        columns = [read_label(cell.header, self._words) for cell in cells]
+        unaligned = self._stance_by_shape([amount for _, amount in values if amount])
+        for (cell, amount), column in zip(values, columns, strict=True):
+            if amount:
+                stance = self._stance(cell, row, column, columns) if cell.header else None
+                if stance is None:
+                    stance = (
+                        Stance.FORECAST
+                        if row.cues & _AHEAD or _ESTIMATE_MARK.search(cell.text.lower())
+                        else unaligned
+                    )
+                yield self._claim(replace(base, stance=stance), amount, row, column)
+            elif cell.text.lower() in ("beat", "miss", "missed", "in line", "met"):
+                yield replace(
+                    base,
+                    kind="outcome",
+                    stance=Stance.REPORTED,
+                    period=row.period or _period_of(column, "period"),
+                    reported_on=row.date,
+                )
+
+    def _amount(self, cell: Cell) -> Amount | None:
+        text = cell.text.lower().strip()
+        if (
+            len(text) > 24
+            or _NOT_A_VALUE.search(text)
+            or not text.lstrip("$(+-. usdeur")[:1].isdigit()
+        ):
+            return None
+        amounts = find_amounts(text, self._words.language != "en")
+        return amounts[0] if amounts and not read_label(text, self._words).date else None
+
+    @staticmethod
+    def _joined(labels: list[tuple[str, Label]]) -> Label:
+        periods = (_period_of(label, header) for header, label in labels)
+        dates = (label.date for header, label in labels if not _period_of(label, header))
+        return Label(
+            " ".join(label.text for _, label in labels),
+            frozenset().union(*[label.cues for _, label in labels]),
+            next(filter(None, periods), None),
+            next(filter(None, dates), None),
+        )
+
+    def _stance(self, cell: Cell, row: Label, column: Label, columns: list[Label]) -> Stance:
+        own = row.cues | column.cues
+        if "preliminary" in own | self._caption.cues:
+            return Stance.PRELIMINARY
+        if "surprise" in own and not column.cues & _AHEAD:
+            return Stance.REPORTED
+        if column.cues & _AHEAD or read_label(cell.text, self._words).cues & _AHEAD:
+            return Stance.FORECAST
+        if "reported" in own and not row.cues & FORECASTS:
+            return Stance.REPORTED
+        if row.cues & (_AHEAD | cues("schedule")):
+            return Stance.FORECAST
+        if any(other.cues & FORECASTS and other.cues & column.cues & METRICS for other in columns):
+            return Stance.REPORTED  # "EPS" beside "EPS estimate"
+        if self._is_of_forecasts() and not any(other.cues & FORECASTS for other in columns):
+            return Stance.FORECAST
+        return Stance.REPORTED if " ended " in column.text else Stance.UNSTATED
+
+    def _is_of_forecasts(self) -> bool:
+        corner = (
+            read_label(self._table.header[0], self._words).cues if self._table.header else cues()
+        )
+        around = self._caption.cues | corner
+        if not around & (METRICS | FORECASTS):
+            around = self._title.cues
+        return bool(around & FORECASTS) and not around & cues("reported", "headline", "surprise")
+
+    def _stance_by_shape(self, amounts: list[Amount]) -> Stance:
+        """Without columns: an estimate has a second per-share figure beside it only once reported."""
+        heading = self._caption.cues
+        has_two = sum(not a.is_scaled and a.unit != "percent" and a.step < 1 for a in amounts) > 1
+        has_surprise = "surprise" in heading and any(a.unit == "percent" for a in amounts)
+        if has_two and (has_surprise or ("reported" in heading and heading & FORECASTS)):
+            return Stance.REPORTED
+        return (
+            Stance.FORECAST if heading & FORECASTS or self._is_of_forecasts() else Stance.UNSTATED
+        )
+
+    def _claim(self, claim: Claim, amount: Amount, row: Label, column: Label) -> Claim:
+        own = row.cues | column.cues
+        named = next((found for found in (column.cues, row.cues) if found & _NAMING), None)
+        label = f"{row.text} {column.text}"
+        is_small = not amount.is_scaled and amount.step < 0.1 and amount.unit != "percent"
+        says_per_share = bool(own & cues("eps", "per_share")) or bool(
+            _PER_SHARE_ROW.fullmatch(row.text)
+        )
+        if named is None and (
+            row.period or row.date or not row.text.strip() or own & cues("reported")
+        ):
+            around = self._caption.cues & METRICS
+            named = around if len(around) == 1 else cues()
+            says_per_share = says_per_share or is_small
+        claim.is_per_share = is_small and says_per_share
+        claim.metric = metric_of(named or cues(), claim.is_per_share)
+        if _SHARE_COUNT.search(label) or (named is None and not claim.is_per_share):
+            claim.metric = "other"
+        if amount.unit == "percent" or "surprise" in own:
+            claim.kind = "outcome" if "surprise" in own and amount.value else "difference"
+        only_loss = "loss" in own and not re.search("income|earnings|profit", label)
+        claim.amount, claim.label = amount, label
+        claim.value = -abs(amount.value) if only_loss else amount.value
+        claim.adjusted = True if "adjusted" in own else False if "gaap" in own else None
+        claim.period = _period_of(column, "period") or row.period
+        claim.reported_on = None if claim.period else row.date
+        claim.shift = (
+            -4
+            if "year_ago" in own
+            else -1
+            if "last_quarter" in own
+            else None
+            if "habit" in own
+            else 0
+        )
+        if re.fullmatch(r"\W*20\d\d\W*", column.text) and not row.period:
+            claim.shift = None  # a column of whole years
+        return claim
