@@ -62,3 +62,12 @@ class Skip:
 
     reason: str
     where: str
+
+
+def well_formed(text: str) -> str:
+    """Text that UTF-8 can hold: half a surrogate pair, which JSON allows, becomes U+FFFD."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return text

@@ -73,3 +73,10 @@ def _print_summary(summary: "AddSummary", corpus: Path) -> None:
             "served. If you know when they existed, give captured_at in a row, or --captured-at.",
             err=True,
         )
+    if summary.unread_dates:
+        say(
+            "Warning: published_at is ambiguous or not a day in "
+            f"{counted(summary.unread_dates, 'capture')}, such as "
+            f"{summary.examples['unread_dates']}. Write it as 2026-07-21.",
+            err=True,
+        )

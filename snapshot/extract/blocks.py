@@ -70,6 +70,8 @@ class _Walker:
                 parts.append(node.text_content or "")
             elif tag in _UNSEEN_TAGS or tag is None:
                 continue
+            elif tag == "li" and not parts and (link := _lone_link(node)):
+                self._add_menu_item(node, link)
             elif tag in _BLOCK_TAGS:
                 outer, first = self._open_block(tag)
                 if not self._add_preformed(tag, node, depth):
@@ -93,6 +95,14 @@ class _Walker:
             self._parts.clear()
         self._link_chars = 0
         self._last_link_end = -1
+
+    def _add_menu_item(self, node: LexborNode, label: str) -> None:
+        """A short cut for the commonest element of a web page, which gives the same outline."""
+        if text := join_inline([label]):
+            blocks = self.outline.blocks
+            blocks.append(Block(text, "li", len(text)))
+            if region := region_of("li", node.attributes):
+                self.outline.stretches.append(Stretch(region, len(blocks) - 1, len(blocks)))
 
     def _open_block(self, tag: str) -> tuple[str, int]:
         self.end_block()
@@ -141,6 +151,15 @@ class _Walker:
         blocks = _table_blocks(node, depth)
         self.outline.blocks.extend(blocks or ())
         return blocks is not None
+
+
+def _lone_link(node: LexborNode) -> str | None:
+    """The text of an element that holds one link of plain text and nothing else."""
+    link = node.first_child
+    if link is None or link.tag != "a" or link.next is not None or "href" not in link.attrs:
+        return None
+    label = link.first_child
+    return label.text_content if label is not None and label.next is None else None
 
 
 def _lays_out_page(table: LexborNode) -> bool:

@@ -1,8 +1,10 @@
 """Choose the reader for a document from its declared type and its first bytes."""
 
-import codecs
 import re
 
+from w3lib.encoding import html_to_unicode
+
+from snapshot.captures import well_formed
 from snapshot.extract.html import extract_html
 from snapshot.extract.plain import extract_markdown, extract_text
 from snapshot.extract.result import Extracted, Unreadable
@@ -14,10 +16,8 @@ _VAGUE_TYPES = {"", "application/octet-stream", "binary/octet-stream", "unk", "n
 _PDF_TYPES = {"application/pdf", "application/x-pdf"}
 _READABLE_TYPES = {"text/plain", *_HTML_TYPES, *_MARKDOWN_TYPES, *_VAGUE_TYPES, *_PDF_TYPES}
 
-_CHARSET = re.compile(r"""(?:charset|encoding)\s{0,3}=\s{0,3}["']?([\w-]{2,30})""", re.I)
 _HTML_START = re.compile(r"<(?:!doctype html|html|head|body|div|p|table|h1|article)[\s>]", re.I)
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _SNIFFED_CHARS = 4096
 
 
@@ -63,25 +63,8 @@ def _extract_characters(text: str, kind: str, url: str) -> Extracted:
 
 
 def decode(body: bytes, media_type: str = "") -> str:
-    """Decode in a browser's order: byte-order mark, UTF-8 if valid, then the declared charset."""
-    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return body.decode("utf-16", "replace")
-    try:
-        return body.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        declared = _CHARSET.search(f"{media_type} {body[:_SNIFFED_CHARS].decode('latin-1')}")
-    try:
-        name = codecs.lookup(declared[1]).name if declared else "ascii"
-        # On the web these two labels mean Windows-1252, with its dashes and curly quotes.
-        name = "cp1252" if name in ("ascii", "iso8859-1") else name
-        return well_formed(body.decode(name, "replace"))
-    except (LookupError, UnicodeError):
-        return body.decode("cp1252", "replace")
-
-
-def well_formed(text: str) -> str:
-    """Replace the lone surrogates that JSON escapes allow and UTF-8 cannot hold."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    """Decode as a browser would."""
+    return html_to_unicode(media_type, body, default_encoding=None)[1]
 
 
 def _essence(media_type: str | None) -> str:

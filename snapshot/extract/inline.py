@@ -21,9 +21,9 @@ def join_inline(parts: list[str]) -> str:
     'EPS $0.47 was up'
     """
     text = parts[0] if len(parts) == 1 else _OPEN_SEAM.sub(" ", SEAM.join(parts)).replace(SEAM, "")
-    if not text.isascii():
-        text = _INVISIBLE.sub("", text)
-    return " ".join(text.split())
+    if text.isprintable() and "  " not in text:  # no line breaks, odd spaces or invisible marks
+        return text.strip()
+    return " ".join(_INVISIBLE.sub("", text).split())
 
 
 def superscript(text: str) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from snapshot.captures import PageDate
+from snapshot.captures import PageDate, well_formed
 from snapshot.extract.dates import DateRole, date_role, is_date_field
 
 _DESCRIBING = re.compile(
@@ -81,7 +81,7 @@ def _read_linked_data(source: str, found: Metadata) -> None:
         # Hand-made JSON-LD is often invalid, and its dates count all the same.
         fields = _JSON_PAIR.findall(source)
     for name, value in fields:
-        value = value.encode(errors="replace").decode()
+        value = well_formed(value)
         if is_date_field(name, value):
             found.dates.append(PageDate(name, value))
         elif not name.startswith("@") and not value.startswith(("http://", "https://", "/")):

@@ -14,6 +14,7 @@ class Region(Enum):
 _FURNITURE_TAGS = frozenset(
     {"nav", "aside", "footer", "button", "select", "noscript", "dialog", "marquee", "svg", "menu"}
 )
+_REGION_TAGS = _FURNITURE_TAGS | {"main", "article"}
 _FURNITURE_ROLES = frozenset(
     {"navigation", "complementary", "contentinfo", "banner", "search", "dialog", "marquee", "menu"}
 )
@@ -41,6 +42,8 @@ def _hides(style: str) -> bool:
 
 
 def region_of(tag: str, attributes: dict[str, str | None]) -> Region | None:
+    if not attributes and tag not in _REGION_TAGS:
+        return None
     role = attributes.get("role")
     if tag in _FURNITURE_TAGS or role in _FURNITURE_ROLES:
         return Region.FURNITURE

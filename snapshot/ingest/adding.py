@@ -32,6 +32,7 @@ class AddSummary:
     new: int = 0
     already_present: int = 0
     undated: int = 0  # of those two; such captures are never served
+    unread_dates: int = 0  # captures whose published_at could not be read
     parts_done_before: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)  # the first place for each reason
@@ -187,6 +188,9 @@ class _Run:
         for prepared, keys in harvest.captures:
             self._writer.remember_payload(self._writer.add(prepared), keys)
             self.summary.undated += prepared.basis is Basis.NONE
+        for place in harvest.unread_dates:
+            self.summary.unread_dates += 1
+            self.summary.examples.setdefault("unread_dates", place)
         for revisit in harvest.revisits:
             self._writer.remember_revisit(revisit.where, revisit.to_json())
             self._writer.skip(Skip("unresolved_revisit", revisit.where))

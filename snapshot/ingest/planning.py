@@ -22,7 +22,7 @@ from snapshot.limits import MAX_LINE_BYTES, MIB
 from snapshot.rows import read_rows
 from snapshot.sources.edgar import is_submission
 from snapshot.sources.evidence import is_evidence
-from snapshot.sources.pages import is_page
+from snapshot.sources.pages import is_page, with_iso_dates
 from snapshot.sources.warc_records import RECORD_START, ZSTD_MAGIC, decompressed
 
 UNRECOGNISED = "unrecognised_file"
@@ -47,6 +47,8 @@ def parts_of(file: InputFile) -> Iterator[Part]:
         yield _refusal(file, "damaged_file", "the compressed file is damaged; copy it again")
     elif opening.startswith(b"PK\x03\x04") and file.suffix != ".xlsx":
         yield from _package_parts(file)
+    elif opening.startswith(b"SQLite format 3"):
+        yield _refusal(file, UNRECOGNISED, "to merge a corpus, add what `snapshot export` writes")
     elif is_submission(start):
         yield Stretch(file, Kind.SUBMISSION, 0, size)
     elif (opening.startswith(b"{") or file.suffix in _LINES_SUFFIXES) and _has_page_lines(file):
@@ -149,11 +151,14 @@ def _table_parts(file: InputFile) -> Iterator[Part]:
             problems.append(str(error).removeprefix(str(file.path)).lstrip(":, "))
             continue
         if any(is_page(row.cells) for row in rows):
+            places = (f"line {r.line}" if r.line else f"item {n}" for n, r in enumerate(rows, 1))
+            pages = with_iso_dates([row.cells for row in rows])
             units = [
-                (JsonRecord(f"{file.name}, row {number}", row.cells), len(str(row.cells)))
-                for number, row in enumerate(rows, 1)
+                (JsonRecord(f"{file.name}, {place}", page), len(str(page)))
+                for place, page in zip(places, pages, strict=True)
             ]
             with file.path.open("rb") as stream:
                 yield from bundles(units, stream)
             return
+        problems.append("there is no text or html column" if rows else "there are no rows")
     yield _refusal(file, UNRECOGNISED, f"read as pages, {problems[0]}" if problems else _FORMATS)

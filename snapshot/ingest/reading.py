@@ -9,6 +9,7 @@ from snapshot.errors import InputError
 from snapshot.extract import Unreadable
 from snapshot.ingest.parts import Part
 from snapshot.ingest.units import Item, Unit
+from snapshot.sources.pages import UNREAD_DATE
 from snapshot.sources.warc import Original
 from snapshot.sources.warc_revisits import Revisit
 from snapshot.store.records import Prepared, prepare
@@ -25,6 +26,7 @@ class Harvest:
     read: list[str] = field(default_factory=list)  # the places that were not refused whole
     captures: list[tuple[Prepared, tuple[str, ...]]] = field(default_factory=list)
     revisits: list[Revisit] = field(default_factory=list)
+    unread_dates: list[str] = field(default_factory=list)  # each with its place
     skips: list[tuple[Skip, str]] = field(default_factory=list)  # each with a detail, or ""
 
 
@@ -52,10 +54,10 @@ def _read_unit(unit: Unit, captured_at: datetime | None, harvest: Harvest) -> No
     else:
         harvest.read.append(unit.where)
         for item in items:
-            _gather(item, captured_at, harvest)
+            _gather(item, unit.where, captured_at, harvest)
 
 
-def _gather(item: Item, captured_at: datetime | None, harvest: Harvest) -> None:
+def _gather(item: Item, where: str, captured_at: datetime | None, harvest: Harvest) -> None:
     if isinstance(item, Skip):
         harvest.skips.append((item, ""))
     elif isinstance(item, Revisit):
@@ -63,6 +65,8 @@ def _gather(item: Item, captured_at: datetime | None, harvest: Harvest) -> None:
     else:
         capture, keys = item if isinstance(item, Original) else (item, ())
         harvest.captures.append((prepare(_dated(capture, captured_at)), keys))
+        if capture.published_at is None and (claim := dict(capture.page_dates).get(UNREAD_DATE)):
+            harvest.unread_dates.append(f"{where}: {claim!r}")
 
 
 def _dated(capture: Capture, captured_at: datetime | None) -> Capture:

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from snapshot.captures import well_formed
 from snapshot.errors import LimitError
 from snapshot.limits import MAX_QUERY_CHARS
 from snapshot.search.terms import terms
-from snapshot.store.records import storable
 
 _QUOTE = re.compile('["“”„]')
 _SITE = re.compile(r"(?<!\S)(-?)site:(\S*\w\S*)", re.IGNORECASE)
@@ -29,7 +29,7 @@ def parse_query(text: str) -> Query:
     """
     if len(text) > MAX_QUERY_CHARS:
         raise LimitError(f"The query is longer than {MAX_QUERY_CHARS} characters. Shorten it.")
-    text = storable(text)
+    text = well_formed(text)
     sites = _SITE.findall(text)
     parts = [terms(part) for part in _QUOTE.split(_SITE.sub(" ", text))]
     return Query(

@@ -30,7 +30,8 @@ def best_passage(
         return 0, text
     words = text.split()
     packed = list(map(packed_terms, words))
-    window = _best_window(b"".join(packed), weights, phrases, size // _CHARS_PER_TERM + 1)
+    sequence = "".join(packed).encode("latin-1")
+    window = _best_window(sequence, weights, phrases, size // _CHARS_PER_TERM + 1)
     if window is None:
         return _around(text, 0, 0, size)
     term_ends = np.fromiter(map(len, packed), np.intp, len(packed)).cumsum() // TERM_BYTES

@@ -4,6 +4,7 @@ import hashlib
 import re
 import threading
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 import Stemmer
@@ -15,6 +16,9 @@ MAX_TOKEN_CHARS = 64
 _CACHED_WORDS = 300_000
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: each character is a token
 _TOKEN = re.compile(rf"\d++(?:,\d{{3}}(?!\d)|\.\d++)++|[{_UNSPACED}]|[^\W_{_UNSPACED}]++(?:'s\b)?")
+# NFKD would spell the first two out as letters and glue them to the name before them.
+_SIGNS = {"™": " ", "℠": " ", "’": "'"}
+_PIECE = re.compile(r".{1,100000}\S*", re.S)  # a list of all a huge page's words would fill memory
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
@@ -36,11 +40,11 @@ def stems(text: str) -> list[str]:
         return list(_stemmer.stemWords(tokens))
 
 
-class _WordCache(dict[str, bytes]):
+class _WordCache(dict[str, str]):
     """Most words of a page have been seen before, so splitting on spaces is most of the work."""
 
-    def __missing__(self, word: str) -> bytes:
-        packed = b"".join(map(_packed_term, stems(word)))
+    def __missing__(self, word: str) -> str:
+        packed = "".join(map(_packed_term, stems(word)))
         if len(word) <= MAX_TOKEN_CHARS:
             if len(self) >= _CACHED_WORDS:
                 self.clear()
@@ -49,12 +53,16 @@ class _WordCache(dict[str, bytes]):
 
 
 packed_terms = _WordCache().__getitem__
-"""The terms of one run of characters without spaces, as the bytes of an array."""
+"""The terms of one run of characters without spaces, as the bytes of an array.
+
+They are held as Latin-1 text, which joins faster than bytes and in a tenth of the memory.
+"""
 
 
 def terms(text: str) -> Terms:
     """The terms of a text, in order."""
-    return as_terms(b"".join(map(packed_terms, text.split())))
+    packed = ("".join(map(packed_terms, piece.split())) for piece in _PIECE.findall(text))
+    return as_terms("".join(packed).encode("latin-1"))
 
 
 def as_terms(packed: bytes) -> Terms:
@@ -66,15 +74,18 @@ def sequence_code(sequence: Terms) -> bytes:
     return sequence.astype("<u2").tobytes()
 
 
-def _packed_term(stem: str) -> bytes:
+@lru_cache(maxsize=2**15)  # text without spaces gets no help from the word cache
+def _packed_term(stem: str) -> str:
     digest = hashlib.blake2b(stem.encode(), digest_size=TERM_BITS // 8).digest()
-    return digest.ljust(TERM_BYTES, b"\0")
+    return digest.ljust(TERM_BYTES, b"\0").decode("latin-1")
 
 
 def _fold(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    # NFKD would spell these out as letters and glue them to the name before them.
-    plain = text.replace("™", " ").replace("℠", " ").replace("’", "'")
-    letters = unicodedata.normalize("NFKD", plain).casefold()
+    # A character at a time, since normalising a long run of accents takes quadratic time.
+    return text.lower() if text.isascii() else "".join(map(_fold_character, text))
+
+
+@lru_cache(maxsize=2**15)
+def _fold_character(character: str) -> str:
+    letters = unicodedata.normalize("NFKD", _SIGNS.get(character, character)).casefold()
     return "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))

@@ -9,6 +9,7 @@ from itertools import islice
 
 import numpy as np
 
+from snapshot.captures import well_formed
 from snapshot.cases import Case
 from snapshot.errors import InputError, NotAvailable
 from snapshot.search.paging import default_length
@@ -18,7 +19,7 @@ from snapshot.search.ranking import Ranker, best_first
 from snapshot.search.results import Hit, ReadResult, SearchResult
 from snapshot.search.snippets import best_passage
 from snapshot.store.catalog import Catalog, Mask
-from snapshot.store.records import storable, to_micros, unpack
+from snapshot.store.records import to_micros, unpack
 from snapshot.times import iso
 from snapshot.urls import domain_range, variant_key
 
@@ -108,7 +109,7 @@ class View:
         """
         if offset < 0 or (max_chars is not None and max_chars < 1):
             raise InputError("The offset must be at least 0, and the length at least 1.")
-        page = self._page(self._resolve(storable(url)))
+        page = self._page(self._resolve(well_formed(url)))
         end = offset + (max_chars or default_length(page, offset))
         next_offset = end if end < len(page.text) else None
         return replace(page, text=page.text[offset:end], next_offset=next_offset)
@@ -140,7 +141,7 @@ class View:
     def _in_domains(self, domains: Iterable[str]) -> Mask:
         inside = np.zeros_like(self._visible)
         for domain in set(domains):
-            inside[self._catalog.with_variants(*domain_range(storable(domain)))] = True
+            inside[self._catalog.with_variants(*domain_range(well_formed(domain)))] = True
         return inside
 
     def _resolve(self, url: str) -> int:

@@ -11,7 +11,12 @@ from snapshot.captures import Basis, Capture, Skip
 from snapshot.extract import Extracted, Unreadable, extract
 from snapshot.extract.formats import decode
 from snapshot.limits import MAX_PAGE_BYTES
-from snapshot.sources.edgar_header import FilingHeader, is_submission, parse_header
+from snapshot.sources.edgar_header import (
+    HEADER_SIGNATURE,
+    FilingHeader,
+    is_submission,
+    parse_header,
+)
 from snapshot.times import iso
 
 __all__ = ["FilingHeader", "is_submission", "parse_header", "read_submission"]
@@ -28,6 +33,7 @@ class _Document(NamedTuple):
     type: str
     filename: str
     body: bytes | None  # None where the file ends inside the document
+    ends_filing: bool  # another filing's header follows, as when files were joined
 
 
 def read_submission(data: bytes, where: str) -> Iterator[Capture | Skip]:
@@ -47,6 +53,10 @@ def read_submission(data: bytes, where: str) -> Iterator[Capture | Skip]:
             yield _capture(header, document, number)
         except Unreadable as error:
             yield Skip(error.reason, f"{where}, document {number}")
+        if document.ends_filing:
+            # What follows has another time, and a header this far in could be a quotation.
+            yield Skip("several_filings", f"{where}, after document {number}")
+            return
 
 
 def _documents(data: bytes) -> Iterator[_Document]:
@@ -57,7 +67,8 @@ def _documents(data: bytes) -> Iterator[_Document]:
         fields = dict(re.findall(r"<(TYPE|FILENAME)>([^\r\n<]*)", tags))
         body = data[opening + len(b"<TEXT>") : closing] if 0 <= opening < closing else None
         kind, filename = fields.get("TYPE", ""), fields.get("FILENAME", "")
-        yield _Document(kind.strip().upper(), filename.strip(), body)
+        ends_filing = bool(HEADER_SIGNATURE.search(data, max(start, closing), end))
+        yield _Document(kind.strip().upper(), filename.strip(), body, ends_filing)
 
 
 def _capture(header: FilingHeader, document: _Document, number: int) -> Capture:

@@ -10,7 +10,7 @@ from snapshot.times import NEW_YORK
 
 _HEADER_BYTES = 1 << 20  # fund families list hundreds of filers
 _DISSEMINATION_STARTS = time(6)
-_SIGNATURE = re.compile(
+HEADER_SIGNATURE = re.compile(
     rb"<(?:SEC|IMS)-(?:DOCUMENT|HEADER)>|<SUBMISSION>|<ACCEPTANCE-DATETIME>\d{14}"
 )
 _PREAMBLE = (b"<SEC-", b"<IMS-", b"<SUBMISSION>", b"<ACCEPTANCE-", b"-----BEGIN PRIVACY")
@@ -59,17 +59,21 @@ def is_submission(start: bytes) -> bool:
     """Whether a file that begins so is a full submission, a feed file or a header page."""
     opening = start.removeprefix(b"\xef\xbb\xbf").lstrip()
     is_header_page = b"<TITLE>SEC EDGAR SUBMISSION" in opening[:200].upper()
-    return (opening.startswith(_PREAMBLE) or is_header_page) and bool(_SIGNATURE.search(start))
+    return (opening.startswith(_PREAMBLE) or is_header_page) and bool(
+        HEADER_SIGNATURE.search(start)
+    )
 
 
 def parse_header(data: bytes) -> FilingHeader:
     """Read a ``.txt``, ``.nc`` or ``-index-headers.html`` file's header, or raise Unreadable."""
     text = data[:_HEADER_BYTES].partition(b"<DOCUMENT>")[0].decode(errors="replace")
     text = html.unescape(text.partition("&lt;DOCUMENT&gt;")[0]).replace("\r", "\n")
-    accession = _field(text, "ACCESSION NUMBER:|<ACCESSION-NUMBER>")
+    accessions = set(_fields(text, "ACCESSION NUMBER:|<ACCESSION-NUMBER>"))
     form = _field(text, "CONFORMED SUBMISSION TYPE:|<TYPE>").upper()
     if not form:
         raise Unreadable("damaged_filing", "the header names no form")
+    if len(accessions) > 1:
+        raise Unreadable("several_filings")
     # An insider's form lists the insider first and the company later.
     subject = re.search(r"^<?(?:ISSUER|SUBJECT[ -]COMPANY)[:>]", text, re.M)
     parties = text[subject.start() :] + text if subject else text
@@ -77,7 +81,7 @@ def parse_header(data: bytes) -> FilingHeader:
     filed = _moment(_field(text, "FILED AS OF DATE:|<FILING-DATE>"), digits=8)
     accepted = _moment(_field(text, "<ACCEPTANCE-DATETIME>"), digits=14)
     return FilingHeader(
-        accession=accession,
+        accession=min(accessions, default=""),
         form=form,
         company=_field(parties, "COMPANY CONFORMED NAME:|<CONFORMED-NAME>"),
         ciks=tuple(dict.fromkeys(int(cik) for cik in ciks if cik.isdecimal() and len(cik) <= 10)),

@@ -1,13 +1,11 @@
 """StreetBench's evidence folders: one JSON file for each answered request to a provider."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from snapshot.captures import Basis, Capture, Skip
+from snapshot.captures import Basis, Capture, Skip, well_formed
 from snapshot.extract import Unreadable
-from snapshot.extract.formats import well_formed
 from snapshot.sources.pages import parse_page
 from snapshot.times import latest_instant, parse_instant
 
@@ -17,18 +15,6 @@ _PAGE_FIELDS = ("url", "title", "text", "text_sha256", "published_at")
 _REQUEST_FIELDS = ("provider", "provider_request_id", "endpoint", "request_sha256", "retrieved_at")
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    """One answered request. ``documents`` are as the adapter wrote them."""
-
-    case_id: str
-    cutoff_iso: str
-    retrieved_at: str
-    provider: str
-    endpoint: str
-    documents: tuple[Any, ...]
-
-
 def is_evidence(record: object) -> bool:
     return (
         isinstance(record, dict)
@@ -36,13 +22,6 @@ def is_evidence(record: object) -> bool:
         and "provider" in record
         and ("cutoff_iso" in record or "case_id" in record)
     )
-
-
-def parse_evidence(record: Mapping[str, Any]) -> Evidence:
-    """The fields of a record for which ``is_evidence`` holds; missing ones are empty."""
-    names = ("case_id", "cutoff_iso", "retrieved_at", "provider", "endpoint")
-    fields = {name: well_formed(str(record.get(name) or "")) for name in names}
-    return Evidence(**fields, documents=tuple(record["documents"]))
 
 
 def read_evidence(record: Mapping[str, Any], where: str) -> Iterator[Capture | Skip]:

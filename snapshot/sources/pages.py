@@ -1,19 +1,26 @@
 """Pages files: one JSON object for each page, as users write them and as we export them."""
 
 import hashlib
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from snapshot.captures import Basis, Capture, PageDate
+from snapshot.captures import Basis, Capture, PageDate, well_formed
 from snapshot.extract import Extracted, Unreadable, extract
-from snapshot.extract.formats import well_formed
 from snapshot.limits import MAX_PAGE_BYTES
-from snapshot.times import claimed_time, iso, latest_instant
+from snapshot.times import claimed_time, day_comes_first, iso, latest_instant, read_time
 
 FORMAT_KEY = "snapshot_format"  # marks a row that `snapshot export` wrote
 FORMAT_VERSION = 1
 LONGEST_URL = 16_384
+UNREAD_DATE = "published_at"  # the page date that keeps a claim which could not be read
+
+_WORD_GAP = re.compile(r"[\s-]+|(?<=[a-z])(?=[A-Z])")
+_SYNONYMS = dict.fromkeys(("published_date", "publish_date", "published"), "published_at")
+# Spreadsheets and data frames write a bare day like this.
+_ZONELESS_MIDNIGHT = re.compile(r"[ T]0?0:00(?::00(?:\.0{1,9})?)?$")
 
 
 class PageRow(NamedTuple):
@@ -42,6 +49,8 @@ def parse_page(record: object) -> PageRow:
     known_by, basis = _time_and_basis(row)
     is_bound = row.get("published_at_is_bound") is True  # see snapshot.export.rows
     claimed = _time_text(row, "published_at_claimed" if is_bound else "published_at")
+    published_at = claimed_time(claimed) if claimed else None
+    unread = [PageDate(UNREAD_DATE, claimed[:80])] if claimed and not published_at else []
     provenance = row.get("provenance") if is_export else None
     capture = Capture(
         url=url,
@@ -50,9 +59,9 @@ def parse_page(record: object) -> PageRow:
         known_by=known_by,
         basis=basis,
         source=(_text(row, "source") if is_export else "") or "pages",
-        published_at=(claimed and claimed_time(claimed)) or page.published_at,
+        published_at=published_at or page.published_at,
         surroundings=page.surroundings,
-        page_dates=page.page_dates,
+        page_dates=(*page.page_dates, *unread),
         provenance=_provenance(provenance),
     )
     page_id = _text(row, "page_id") or _text(row, "doc_id")
@@ -87,7 +96,28 @@ def check_text_hash(record: Mapping[str, Any]) -> None:
 
 
 def plain_fields(record: Mapping[Any, Any]) -> dict[str, Any]:
-    return {str(name).strip().lower().replace(" ", "_"): value for name, value in record.items()}
+    """
+    >>> list(plain_fields({"Captured At": 1, "sourceUrl": 2, "publishedDate": "3"}))
+    ['captured_at', 'source_url', 'published_at']
+    """
+    fields = {_WORD_GAP.sub("_", str(name).strip()).lower(): cell for name, cell in record.items()}
+    for synonym, name in _SYNONYMS.items():
+        if not fields.get(name) and isinstance(fields.get(synonym), str):
+            fields[name] = fields.pop(synonym)
+    return fields
+
+
+def with_iso_dates(records: Sequence[Mapping[Any, Any]]) -> list[dict[str, Any]]:
+    """The rows of one table, with a date such as 03/04/2026 read as the rest of its column is."""
+    rows = [plain_fields(record) for record in records]
+    for column in ("published_at", "captured_at"):
+        orders = {day_comes_first(str(row.get(column))) for row in rows} - {None}
+        for row in rows if len(orders) == 1 else ():
+            with suppress(ValueError):
+                first, last = read_time(str(row.get(column)), day_first=True in orders)
+                if first.date() == last.date():
+                    row[column] = (first if first == last else first.date()).isoformat()
+    return rows
 
 
 def _is_export(row: Mapping[str, Any]) -> bool:
@@ -106,7 +136,7 @@ def _text(row: Mapping[str, Any], name: str) -> str:
 
 def _content(row: Mapping[str, Any], url: str) -> Extracted:
     check_text_hash(row)
-    text, markup, title = _text(row, "text"), _text(row, "html"), _text(row, "title")
+    text, markup, title = _text(row, "text"), _text(row, "html"), _text(row, "title").strip()
     if len(text) > MAX_PAGE_BYTES:
         raise Unreadable("too_large", f"a page may hold {MAX_PAGE_BYTES >> 20} MiB")
     page = Extracted("", "")
@@ -162,7 +192,7 @@ def _time_and_basis(row: Mapping[str, Any]) -> tuple[datetime | None, Basis]:
     if basis.is_witnessed and FORMAT_KEY not in row:
         basis = Basis.DECLARED  # in a file of the user's own, "archive" is still the user's word
     try:
-        return latest_instant(written), basis
+        return latest_instant(_ZONELESS_MIDNIGHT.sub("", written)), basis
     except ValueError as error:
         detail = f"cannot read {written[:80]!r}: {error}. Write it as 2026-07-21T02:10:00Z"
         raise Unreadable("bad_captured_at", detail) from None

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import zstandard
 
-from snapshot.captures import Basis, Capture, PageDate
+from snapshot.captures import Basis, Capture, PageDate, well_formed
 from snapshot.errors import InputError
 from snapshot.search.terms import sequence_code, terms
 from snapshot.store.database import Database
@@ -74,10 +74,10 @@ class Prepared:
 
 def prepare(capture: Capture) -> Prepared:
     """Do the costly part of adding a capture. Pure, so that workers can run it."""
-    url, source = storable(capture.url), storable(capture.source)
-    published_at = storable(capture.published_at) if capture.published_at else None
+    url, source = well_formed(capture.url), well_formed(capture.source)
+    published_at = well_formed(capture.published_at) if capture.published_at else None
     known_by = None if capture.known_by is None else to_micros(capture.known_by)
-    text = prepare_text(storable(capture.title), storable(capture.text))
+    text = prepare_text(well_formed(capture.title), well_formed(capture.text))
     markup = _markup(capture)
     markup_digest = hashlib.sha256(markup).digest() if markup else None
     fields = (url, known_by, capture.basis.value, source, published_at)
@@ -141,13 +141,6 @@ def unpack(body: bytes) -> str:
     return zstandard.decompress(body).decode()
 
 
-def storable(text: str) -> str:
-    """Text that UTF-8 can hold: half a surrogate pair, which JSON allows, becomes U+FFFD."""
-    if text.isascii():
-        return text
-    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-
-
 def to_micros(instant: datetime) -> int:
     return (instant - _EPOCH) // _MICROSECOND
 
@@ -190,4 +183,4 @@ def _markup(capture: Capture) -> bytes:
     if not (capture.surroundings or capture.page_dates):
         return b""
     fields = [capture.surroundings, capture.page_dates]
-    return storable(json.dumps(fields, ensure_ascii=False)).encode()
+    return well_formed(json.dumps(fields, ensure_ascii=False)).encode()

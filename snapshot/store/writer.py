@@ -9,11 +9,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from snapshot.captures import Capture, Skip
+from snapshot.captures import Capture, Skip, well_formed
 from snapshot.cases import Case
 from snapshot.errors import SealError, SnapshotError
 from snapshot.store.database import open_for_writing
-from snapshot.store.records import Prepared, load_captures, prepare, storable
+from snapshot.store.records import Prepared, load_captures, prepare
 from snapshot.store.tables import Batch
 
 __all__ = ["CorpusWriter", "Prepared", "prepare"]
@@ -72,7 +72,7 @@ class CorpusWriter:
     def forget_skip(self, where: str) -> None:
         """Stop counting a record that has since given a capture."""
         with self._changing() as connection:
-            connection.execute("DELETE FROM skips WHERE place = ?", (storable(where),))
+            connection.execute("DELETE FROM skips WHERE place = ?", (well_formed(where),))
 
     def remember_cases(self, cases: Mapping[str, Case] | Iterable[Case]) -> None:
         """Keep the cases that pages were fetched for, so that ``--case`` needs no file."""
@@ -85,7 +85,9 @@ class CorpusWriter:
         self._replace("payloads", [(key, capture_id) for key in keys])
 
     def captures_with_payload(self, key: str) -> list[Capture]:
-        rows = self._database.rows("SELECT capture_id FROM payloads WHERE key = ?", [storable(key)])
+        rows = self._database.rows(
+            "SELECT capture_id FROM payloads WHERE key = ?", [well_formed(key)]
+        )
         return [capture for _, capture in load_captures(self._database, (row[0] for row in rows))]
 
     def remember_revisit(self, where: str, record: str) -> None:
@@ -100,7 +102,7 @@ class CorpusWriter:
         self._replace("finished", [(key,)])
 
     def is_finished(self, key: str) -> bool:
-        return bool(self._database.rows("SELECT 1 FROM finished WHERE key = ?", [storable(key)]))
+        return bool(self._database.rows("SELECT 1 FROM finished WHERE key = ?", [well_formed(key)]))
 
     def commit(self) -> None:
         """Make the changes so far durable and searchable, and let other writers in."""
@@ -123,7 +125,7 @@ class CorpusWriter:
     def _replace(self, table: str, rows: Iterable[tuple[object, ...]]) -> None:
         with self._changing() as connection:
             for row in rows:
-                fields = [storable(field) if isinstance(field, str) else field for field in row]
+                fields = [well_formed(field) if isinstance(field, str) else field for field in row]
                 marks = ",".join("?" * len(fields))
                 connection.execute(f"INSERT OR REPLACE INTO {table} VALUES ({marks})", fields)
 

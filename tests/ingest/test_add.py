@@ -207,6 +207,9 @@ def test_a_line_past_the_limit_is_counted(add, run, tmp_path, monkeypatch):
         ("a.warc.gz", b"\x1f\x8b\x08junk", "damaged file"),
         ("a.wacz", b"PK\x03\x04junk", "damaged file"),
         ("a.warc", b"", "empty file"),
+        ("a.csv", b"url,text\n", "there are no rows"),
+        ("a.csv", b"url,body\na,b\n", "no text or html column"),
+        ("other.db", b"SQLite format 3\0", "snapshot export"),
         ("cases.jsonl", b'{"case_id": "A"}', "there is no url"),
     ],
 )
@@ -234,3 +237,19 @@ def test_urls(add, tmp_path):
         assert "404" in add(*urls, status=2).stderr
     assert len(captures_in(tmp_path / "c.db")) == 2
     assert b"hush" not in (tmp_path / "c.db").read_bytes()
+
+
+def test_an_ambiguous_day_is_read_as_its_column_is_written(add, tmp_path):
+    rows = "url,text,captured_at\na,x,03/04/2026\nb,y,25/04/2026 10:00 UTC\n"
+    add(saved(tmp_path / "p.csv", rows.encode()))
+    times = sorted(iso(capture.known_by) for capture in captures_in(tmp_path / "c.db"))
+    assert times == ["2026-04-04T11:59:59.999999Z", "2026-04-25T10:00:00Z"]
+    alone = saved(tmp_path / "q.csv", b"url,text,captured_at\na,25/04/2026,03/04/2026\n")
+    assert "q.csv, line 2: cannot read '03/04/2026'" in add(alone).stdout
+
+
+def test_a_publication_date_that_cannot_be_read_is_named_and_kept(add, tmp_path):
+    result = add(write_jsonl(tmp_path / "p.jsonl", [{**PAGE, "publishedDate": "08/06/2026"}]))
+    assert "p.jsonl, line 1: '08/06/2026'" in result.stderr
+    [capture] = captures_in(tmp_path / "c.db")
+    assert (capture.published_at, capture.page_dates) == (None, (("published_at", "08/06/2026"),))

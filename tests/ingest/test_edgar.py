@@ -101,3 +101,12 @@ def test_a_damaged_filing_never_raises_or_loses_its_time(changes):
     items = read(data)
     assert items
     assert all(iso(c.known_by) >= "2026-08-05T20:06:36Z" for c in items if isinstance(c, Capture))
+
+
+@pytest.mark.parametrize("ends_at", [b"<DOCUMENT>", b"0.47", b"never"])
+def test_a_filing_joined_to_another_does_not_take_its_time(ends_at):
+    later = submission([("8-K", "a.htm", "<p>Later"), ("EX-99.1", "b.htm", "<p>Later")])
+    later = later.replace(b"202608", b"202611").replace(b"-000001", b"-000002")
+    items = read(submission(DOCUMENTS).partition(ends_at)[0] + later)
+    assert not any("Later" in item.text for item in items if isinstance(item, Capture))
+    assert items[-1].reason == "several_filings"

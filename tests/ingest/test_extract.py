@@ -1,4 +1,6 @@
 import re
+import zlib
+from contextlib import nullcontext
 
 import pytest
 from hypothesis import given
@@ -124,7 +126,7 @@ def test_an_incomplete_date_is_not_completed_from_the_clock(written):
         ("<p>“Café” – £5</p>".encode("cp1252"), "text/html"),
         ("<p>“Café” – £5</p>".encode("utf-16"), "text/html"),
         ("<p>“Café” – £5</p>".encode("utf-8-sig"), "application/octet-stream"),
-        ('<meta charset="mac-roman"><p>“Café” – £5'.encode("mac-roman"), "TEXT/HTML"),
+        ('<meta charset="macintosh"><p>“Café” – £5'.encode("mac-roman"), "TEXT/HTML"),
         ("“Café” – £5\r\n".encode(), "text/plain; charset=nonsense"),
     ],
 )
@@ -190,3 +192,12 @@ def test_real_releases_keep_their_digits_and_join_split_cells(shared):
         cells = (cell.text().strip() for cell in LexborHTMLParser(markup).css("td"))
         assert all(cell in text for cell in cells if re.fullmatch(r"[\d,.]+", cell))
         assert not re.search(r"\| (\$|\)|\([\d,.]+) \|", text)
+
+
+@pytest.mark.parametrize(("kind", "is_refused"), [("Form", True), ("Image", False)])
+def test_a_pdf_may_inflate_only_so_far_but_for_its_pictures(monkeypatch, kind, is_refused):
+    monkeypatch.setattr("snapshot.extract.pdf.MAX_PDF_INFLATED_BYTES", 10_000)
+    extra = b"9 0 obj<</Subtype/%s>>stream\n%s\nendstream\nendobj\ntrailer"
+    body = pdf("Results").replace(b"trailer", extra % (kind.encode(), zlib.compress(bytes(10_001))))
+    with pytest.raises(Unreadable, match="too large") if is_refused else nullcontext():
+        assert extract(body, "").text == "Results"

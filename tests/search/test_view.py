@@ -279,3 +279,7 @@ def test_threads_share_a_view(view_of):
     queries = [f'"w{n % 9} x{n}" day' for n in range(40)]
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda q: found(view, q), queries)) == [[f"p{n}"] for n in range(40)]
+
+
+def test_a_long_text_is_tokenised_in_pieces_without_cutting_a_word():
+    assert terms("earnings " * 30_000).tolist() == terms("earnings").tolist() * 30_000
