@@ -1,10 +1,11 @@
 """What a worker does with one CC-NEWS file: stream it and keep the records that name a company.
 
-Nothing is extracted here. Matching names in raw HTML costs a small part of what extraction does.
+Nothing is extracted here: names are matched in whatever stands between the tags.
 """
 
 import gzip
 import io
+import re
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -27,6 +28,14 @@ from snapshot.limits import MIB
 from snapshot.sources.warc_http import decoded_body, parse_response
 from snapshot.sources.warc_records import Record, decompressed, read_records
 from snapshot.times import latest_instant
+
+# What is left unclosed runs to the end, which keeps the time linear. JSON-LD may hold the article.
+_MARKUP = re.compile(
+    r"""<(?: script\b (?! [^>]{0,200} ld\+json ) (?: [^<]++ | <(?!/script) )*+
+           | style\b [^<]*+
+           | [a-z/!] [^>]*+ >? )""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 class Window(NamedTuple):
@@ -101,7 +110,15 @@ def _names_a_company(record: Record, file: NewsFile, companies: CompanyIndex) ->
         return False
     response = parse_response(record.block)
     html = decode(decoded_body(response), response.headers.get("content-type", ""))
-    return not wanted.isdisjoint(companies.named_in(html))
+    return not wanted.isdisjoint(companies.named_in(_rough_text(html)))
+
+
+def _rough_text(html: str) -> str:
+    """
+    >>> _rough_text("<script>Bolt()</script><p title=Bolt><b>Acme</b>\\n Widgets")
+    'Acme Widgets'
+    """
+    return " ".join(_MARKUP.sub(" ", html).split())
 
 
 def _as_bytes(record: Record) -> bytes:

@@ -1,7 +1,11 @@
+import io
+
 import brotlicffi
 import pytest
 
+from snapshot.companies import CompanyIndex
 from snapshot.extract import extract
+from snapshot.fetch.sift import NewsFile, Window, sift
 from tests.builders import ACME, make_case
 from tests.fetch.archive_mocks import page, warc_record
 from tests.fetch.loopback import Reply
@@ -117,3 +121,22 @@ def test_a_file_counts_against_the_budget_of_each_case_that_wants_it(fetch, news
     outcome = fetch("commoncrawl", "--max-case-requests", 3)  # two lists, then one file
     assert (outcome.exit_code, len(news.news_files_read())) == (1, 1)
     assert fetch("commoncrawl", "--max-case-requests", 1).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("html", "is_kept"),
+    [
+        ("<p><b>Bolt</b>\n  <i>Works</i> hires.", True),
+        ("<p>The grocer (<a href='/q'>GO</a>) hires.", True),
+        ("<p>Bolt&nbsp;Works hires.", True),
+        ('<script type="application/ld+json">{"articleBody": "Bolt Works hires."}</script>', True),
+        ("<SCRIPT>if (a<b) show('Bolt Works')</SCRIPT><p title='Bolt Works'>Soup.", False),
+        ("<script>a</script><style>b</style><p>1 < 2 for Bolt Works.", True),
+        ("<script " * 100_000 + "Bolt Works", False),
+    ],
+    ids=range(7),
+)
+def test_names_count_in_a_pages_text_and_not_in_its_markup(html, is_kept):
+    record = warc_record("https://news.example/", "20260801000000", html.encode())
+    file = NewsFile("news", {BOLT.case_id: Window(BOLT.cutoff.replace(month=1), BOLT.cutoff)})
+    assert bool(sift(io.BytesIO(record), file, CompanyIndex([BOLT])).kept) == is_kept
