@@ -21,6 +21,8 @@ _UNSEEN_TAGS = frozenset(
     {"script", "style", "title", "iframe", "noembed", "ix:header", "-comment", "-doctype", None}
 )
 _PAGE_STRUCTURE = "table table, h1, h2, nav, aside, article, pre"
+_ARIA_CELL = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
+_NESTED_ARIA = f"[role=row] [role=row], :is({_ARIA_CELL}) :is({_ARIA_CELL})"
 _LONGEST_CELL = 2000
 
 
@@ -114,11 +116,17 @@ class _Walker:
         blocks, tag, self._tag = self.outline.blocks, self._tag, outer
         if len(blocks) == first:
             return
-        if tag == "dd" and first and len(blocks) == first + 1 and blocks[-2].tag == "dt":
+        if tag == "dd" and self._is_lone_value(first):
             value, term = blocks.pop(), blocks.pop()
             blocks.append(value._replace(text=f"{term.text.rstrip(':')}: {value.text}"))
         elif region := region_of(tag, node.attributes):
             self.outline.stretches.append(Stretch(region, first, len(blocks)))
+
+    def _is_lone_value(self, first: int) -> bool:
+        """Whether the blocks from ``first`` are one that follows a term and is in no region."""
+        blocks, stretches = self.outline.blocks, self.outline.stretches
+        follows_term = first > 0 and len(blocks) == first + 1 and blocks[-2].tag == "dt"
+        return follows_term and not (stretches and stretches[-1].end > first)
 
     def _open_link(self, node: LexborNode) -> tuple[int, int]:
         if self._last_link_end >= 0:
@@ -146,11 +154,31 @@ class _Walker:
             if text := node.text().strip("\n").rstrip():
                 self.outline.blocks.append(Block(text, tag))
             return True
+        if tag == "div" and node.attrs.get("role") in ("table", "grid"):
+            return self._add_aria_table(node, depth)
         if tag != "table" or _lays_out_page(node):
             return False
         blocks = _table_blocks(node, depth)
         self.outline.blocks.extend(blocks or ())
         return blocks is not None
+
+    def _add_aria_table(self, table: LexborNode, depth: int) -> bool:
+        """Quote pages build tables of divs. If any text stands outside the cells, this is none."""
+        if _lays_out_page(table) or table.css_first(_NESTED_ARIA):
+            return False
+        rows = [row.css(_ARIA_CELL) for row in table.css("[role=row]")]
+        in_cells = "".join(cell.text() for row in rows for cell in row)
+        if not rows or "".join(in_cells.split()) != "".join(table.text().split()):
+            return False
+        grid = [[_aria_cell(cell, depth + 2) for cell in row] for row in rows]
+        if text := render_table(grid):
+            self.outline.blocks.append(Block(text, "table"))
+        return True
+
+
+def _aria_cell(node: LexborNode, depth: int) -> Cell:
+    span, role = _span(node.attrs.get("aria-colspan")), node.attrs.get("role")
+    return Cell(_text_within(node, depth)[0], span, is_heading=role == "columnheader")
 
 
 def _lone_link(node: LexborNode) -> str | None:

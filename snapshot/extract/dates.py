@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from enum import StrEnum
 
 from snapshot.captures import PageDate
-from snapshot.times import claimed_time
+from snapshot.times import claimed_time, iso
 
 
 class DateRole(StrEnum):
@@ -24,7 +25,8 @@ _ROLE_WORDS = (
 )
 _ROLES = [(role, re.compile(words, re.I)) for role, words in _ROLE_WORDS]
 _DATE_NAME = re.compile(r"date|time", re.I)
-_DATE_VALUE = re.compile(r"(?:19|20)\d\d|^1\d{9}(?:\d{3})?$|^\d\d?/\d\d?/\d\d\b")
+_DATE_VALUE = re.compile(r"(?:19|20)\d\d|^\d\d?/\d\d?/\d\d\b")
+_UNIX_TIME = re.compile(r"([0-6]\d{9})(\d{3})?(?:\.\d{1,9})?", re.A)
 _LONGEST_DATE = 64
 
 
@@ -37,9 +39,24 @@ def date_role(name: str) -> DateRole:
     return next((role for role, words in _ROLES if words.search(name)), DateRole.UNSTATED)
 
 
+def spell_unix_time(text: str) -> str:
+    """Unix seconds or milliseconds as ISO; any other text as it is.
+
+    >>> spell_unix_time("1784599800000"), spell_unix_time("20260721")
+    ('2026-07-21T02:10:00Z', '20260721')
+    """
+    if match := _UNIX_TIME.fullmatch(text):
+        return iso(datetime.fromtimestamp(float(text) / (1000 if match[2] else 1), UTC))
+    return text
+
+
 def is_date_field(name: str, value: str) -> bool:
     """Whether a metadata field holds a date, by its name and the look of its value."""
-    if len(value) > _LONGEST_DATE or "://" in value or not _DATE_VALUE.search(value):
+    if (
+        len(value) > _LONGEST_DATE
+        or "://" in value
+        or not _DATE_VALUE.search(spell_unix_time(value))
+    ):
         return False
     if "publisher" in name.lower():
         return False

@@ -14,6 +14,7 @@ from snapshot.extract.result import Extracted
 _EDGAR_WRAPPER = re.compile(r"\s{0,99}<DOCUMENT>.{0,2000}?<TEXT>", re.S | re.I)
 # XHTML may close these in the opening tag; to an HTML parser they would swallow the page.
 _SELF_CLOSED = re.compile(r"<(?:title|script|iframe|textarea|style|div)\b[^<>]{0,500}+(?<=/)>")
+_EMPTY_SHELL_CHARS = 200
 _PLACEHOLDER_TITLE = re.compile(
     r"(?:document|untitled(?: document)?|ex(?:hibit)?[\s\d.-]*|\S+\.html?|\d+-[a-z](?:/a)?|)", re.I
 )
@@ -31,7 +32,11 @@ def extract_html(markup: str) -> Extracted:
     chosen = article_indexes(outline, markup)
     article = [outline.blocks[index] for index in chosen]
     title = _title(metadata, article)
-    # A page that scripts fill in has only its title and descriptions to offer.
+    shown_chars = sum(len(block.text) for block in article)
+    if shown_chars < _EMPTY_SHELL_CHARS < sum(map(len, metadata.article_body)):
+        # Scripts would have filled the page in; the story is there for search engines.
+        chosen, article = [], [Block(line, "p") for line in metadata.article_body]
+    # Failing that, such a page has only its title and descriptions to offer.
     text = "\n\n".join(block.text for block in article) or title
     text = text or next(iter(filter(None, metadata.lines)), "")
     rest = [outline.blocks[i].text for i in sorted(set(range(len(outline.blocks))) - set(chosen))]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from snapshot.captures import PageDate, well_formed
-from snapshot.extract.dates import DateRole, date_role, is_date_field
+from snapshot.extract.dates import DateRole, date_role, is_date_field, spell_unix_time
 
 _DESCRIBING = re.compile(
     r"title|descr|headline|keywords|summary|abstract|alt$|data\d|label\d", re.I
@@ -17,6 +17,7 @@ _DESCRIBING = re.compile(
 _JSON_PAIR = re.compile(r'"([\w@:]{1,40})"\s{0,9}:\s{0,9}"((?:[^"\\]|\\.)*+)')
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _CODE = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)", re.I | re.S)
+_TIMES = 'time, [datetime], [itemprop^="date"]:not([content]), abbr.published, abbr.updated'
 _TIME_CLASS = re.compile(r"updated|modified|published|pubdate", re.I)
 
 
@@ -26,6 +27,10 @@ class Metadata:
     social_title: str = ""
     lines: list[str] = field(default_factory=list)
     dates: list[PageDate] = field(default_factory=list)
+    article_body: list[str] = field(default_factory=list)  # the first that JSON-LD gives
+
+    def add_date(self, name: str, value: str) -> None:
+        self.dates.append(PageDate(name, spell_unix_time(value)))
 
 
 def read_metadata(tree: LexborHTMLParser) -> Metadata:
@@ -36,13 +41,13 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
         _read_meta(node, found)
     for node in tree.css('script[type*="ld+json" i]'):
         _read_linked_data(node.text(), found)
-    for node in tree.css('time, [itemprop^="date"]:not([content]), abbr.published, abbr.updated'):
+    for node in tree.css(_TIMES):
         _read_time(node, found)
     for node in tree.css("[alt], [title], [aria-label], input[value]:not([type=hidden])"):
         attributes = node.attributes
         labels = (attributes.get(name) for name in ("alt", "title", "aria-label", "value"))
         found.lines.extend(_one_line(label) for label in labels if label)
-    found.lines.extend(_one_line(node.text()) for node in tree.css("svg title"))
+    found.lines.extend(_one_line(node.text(deep=False)) for node in tree.css("svg title"))
     for node in tree.css("template, iframe[srcdoc]"):
         found.lines.extend(_lines_in(node.attributes.get("srcdoc") or node.html or ""))
     return found
@@ -58,7 +63,7 @@ def _read_meta(node: LexborNode, found: Metadata) -> None:
     if _DESCRIBING.search(name):
         found.lines.append(value)
     elif is_date_field(name, value):
-        found.dates.append(PageDate(name, value))
+        found.add_date(name, value)
 
 
 def _read_time(node: LexborNode, found: Metadata) -> None:
@@ -71,7 +76,7 @@ def _read_time(node: LexborNode, found: Metadata) -> None:
         # "published updated" marks a post that was never edited.
         name = f"time.{found_hints[0]}" if found_hints else name
     if is_date_field(name, value := _one_line(value)):
-        found.dates.append(PageDate(name, value))
+        found.add_date(name, value)
 
 
 def _read_linked_data(source: str, found: Metadata) -> None:
@@ -83,14 +88,19 @@ def _read_linked_data(source: str, found: Metadata) -> None:
     for name, value in fields:
         value = well_formed(value)
         if is_date_field(name, value):
-            found.dates.append(PageDate(name, value))
+            found.add_date(name, value)
         elif not name.startswith("@") and not value.startswith(("http://", "https://", "/")):
-            found.lines.extend(_lines_in(html.unescape(value)))
+            lines = list(_lines_in(html.unescape(value)))
+            found.lines.extend(lines)
+            if name == "articleBody" and not found.article_body:
+                found.article_body = list(filter(None, lines))
 
 
 def _leaves(value: object, name: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(value, str):
         yield name, value
+    elif isinstance(value, int) and name.startswith("date"):
+        yield name, str(value)
     elif isinstance(value, list):
         for item in value:
             yield from _leaves(item, name)

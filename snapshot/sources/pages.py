@@ -4,11 +4,12 @@ import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from snapshot.captures import Basis, Capture, PageDate, well_formed
 from snapshot.extract import Extracted, Unreadable, extract
+from snapshot.extract.dates import spell_unix_time
 from snapshot.limits import MAX_PAGE_BYTES
 from snapshot.times import claimed_time, day_comes_first, iso, latest_instant, read_time
 
@@ -175,11 +176,7 @@ def _provenance(value: object) -> dict[str, str | float]:
 
 
 def _time_text(row: Mapping[str, Any], name: str) -> str:
-    """A time as written, with Unix seconds and milliseconds (pandas writes those) as ISO."""
-    text = _text(row, name).strip()
-    whole, _, fraction = text.partition(".")
-    if len(whole) in (10, 13) and f"{whole}{fraction}".isdecimal() and whole < "7":
-        return iso(datetime.fromtimestamp(float(text) / 10 ** (len(whole) - 10), UTC))
+    text = spell_unix_time(_text(row, name).strip())
     return "" if text.lower() in ("nan", "nat", "null", "none") else text
 
 

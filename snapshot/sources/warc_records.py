@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import logging
 import re
 import zlib
 from collections.abc import Iterator
@@ -21,6 +22,9 @@ RECORD_START = re.compile(
 _MOST_HEADER_BYTES = 16 * MIB  # our own exports keep a page's surroundings in a header
 _MOST_HEADER_LINES = 1000
 _BOOKKEEPING = ("warcinfo", "request", "metadata")
+
+# warcio would print each malformed URL raw, terminal escapes included.
+logging.getLogger("warcio").addHandler(logging.NullHandler())
 
 
 class Record(NamedTuple):

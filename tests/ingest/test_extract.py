@@ -64,6 +64,7 @@ def test_what_is_not_served_is_kept_for_detectors(rest):
         ("EPS 2.71<sup>1</sup> on the 1<sup>st</sup>", "EPS 2.71 (1) on the 1st"),
         ("0.\u200b47&nbsp;a&shy;share", "0.47 ashare"),
         ("<dl><dt>EPS</dt><dd>0.47</dd></dl>", "EPS: 0.47"),
+        ("<dl><dt>EPS<dd><aside>0.47</aside></dl>", "EPS"),
         ("<pre>EPS   0.47\nSales   12</pre>", "EPS   0.47\nSales   12"),
         ("<DOCUMENT>\n<TYPE>EX-99.1\n<TEXT><p>Results</p></TEXT></DOCUMENT>", "Results"),
         ("<?xml version='1.0'?><title/><ix:header>77</ix:header><p>Results</p>", "Results"),
@@ -169,6 +170,7 @@ def test_refusals(make_body, media_type, reason):
 
 
 TAGS = ["div", "p", "aside", "article", "a href=x", "table", "tr", "td", "th", "td colspan=3"]
+TAGS += ["li", "div role=table", "div role=row", "div role=cell"]
 TAGS += ["dt", "dd", "pre", "sup", "h1", "nav", "caption", "div class=ad", "td rowspan=2", "br"]
 
 
@@ -201,3 +203,24 @@ def test_a_pdf_may_inflate_only_so_far_but_for_its_pictures(monkeypatch, kind, i
     body = pdf("Results").replace(b"trailer", extra % (kind.encode(), zlib.compress(bytes(10_001))))
     with pytest.raises(Unreadable, match="too large") if is_refused else nullcontext():
         assert extract(body, "").text == "Results"
+
+
+def test_an_empty_shell_serves_the_story_in_its_linked_data():
+    story = "Acme will report in August. " * 9
+    linked = f'<script type="application/ld+json">{{"articleBody": "{story}"}}</script>'
+    page = read(f"{linked}<noscript>Enable JavaScript</noscript>")
+    assert (page.text, page.surroundings) == (story.strip(), "Enable JavaScript")
+    assert "August" not in read(linked + STORY * 3).text
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<meta property="og:updated_time" content="1784599800">',
+        '<script type="application/ld+json">{"dateModified": 1784599800000}</script>',
+        '<relative-time class="updated" datetime="2026-07-21T02:10:00Z">today</relative-time>',
+    ],
+)
+def test_other_spellings_of_a_revision_time(markup):
+    [(name, value)] = read(markup + STORY).page_dates
+    assert (date_role(name), value) == (DateRole.MODIFIED, "2026-07-21T02:10:00Z")

@@ -131,3 +131,12 @@ def test_each_figure_lands_under_its_own_year(columns, spacers, data):
     grid = [[cell.strip() for cell in line[1:-1].split("|")] for line in lines]
     assert grid[0] == ["", *(str(2026 - column) for column in range(columns))]
     assert grid[2:] == expected
+
+
+def test_a_table_of_divs_is_known_by_its_roles():
+    head = "<span role=columnheader>Quarter</span><span role=columnheader>EPS</span>"
+    body = "<div role=cell>Q2 2026</div><div role=cell><b>0.47</b></div>"
+    rows = f"<div role=row>{head}</div><div role=row>{body}</div>"
+    text = extract(f"<div role=table>{rows}</div>", "text/html").text
+    assert text == "| Quarter | EPS |\n| --- | --- |\n| Q2 2026 | 0.47 |"
+    assert "In dollars" in extract(f"<div role=table>In dollars{rows}</div>", "text/html").text
