@@ -27,9 +27,9 @@ class Fetches:
             match line:
                 case BrokenLine():  # cut short by a crash, before its captures were stored
                     continue
-                case {"version": 1, "case_id": case, "attempt_id": attempt, **keys}:
-                    self.by_attempt[case, attempt].update(keys["fetched"])
-                    self.added.update(keys["added"])
+                case {"version": 1, "case_id": case, "attempt_id": attempt}:
+                    self.by_attempt[case, attempt].update(line["fetched"])
+                    self.added.update(line["added"])
                 case _:
                     raise InputError(
                         "This release cannot read the line. Upgrade snapshot-audit.",
