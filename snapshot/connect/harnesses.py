@@ -63,7 +63,7 @@ def _toml(value: object) -> str:
 
 def codex_config(server: Server) -> str:
     """The text of ``config.toml``. Top-level keys must stand above any table."""
-    tables = {
+    tables: dict[str, dict[str, Any]] = {
         "": _CODEX_SETTINGS,
         "[features]\n": dict.fromkeys(_CODEX_FEATURES, False),
         f"[mcp_servers.{server.name}]\n": _codex_server(server),

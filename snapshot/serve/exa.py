@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from snapshot.errors import NotAvailable
+from snapshot.errors import InputError, NotAvailable
 from snapshot.limits import MAX_QUERY_CHARS
 from snapshot.search.results import Hit, ReadResult
 from snapshot.search.snippets import SNIPPET_CHARS, snippet
@@ -25,6 +25,7 @@ from snapshot.serve.calls import (
     Tool,
     Url,
 )
+from snapshot.urls import domain_range
 
 MAX_REPLY_CHARS = 5_000_000  # of page text, shared evenly among the results
 MAX_DOMAINS = 1_200
@@ -51,6 +52,14 @@ def _instant(text: object) -> datetime | None:
         raise ValueError("it is not an ISO 8601 date or time") from None
 
 
+def _domain(text: str) -> str:
+    try:
+        domain_range(text)
+    except InputError:
+        raise ValueError("write a domain like sec.gov") from None
+    return text
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -60,7 +69,8 @@ def _switch(value: object) -> object:
 
 
 _Instant = Annotated[datetime | None, BeforeValidator(_instant)]
-_Domains = Annotated[list[str], BeforeValidator(_listed), Field(max_length=MAX_DOMAINS)]
+_Domain = Annotated[str, AfterValidator(_domain)]
+_Domains = Annotated[list[_Domain], BeforeValidator(_listed), Field(max_length=MAX_DOMAINS)]
 
 
 class _Body(Arguments):
@@ -69,7 +79,7 @@ class _Body(Arguments):
 
 class _Part(_Body):
     max_characters: Count | None = None
-    query: str = Field("", max_length=MAX_QUERY_CHARS)
+    query: str = Field(default="", max_length=MAX_QUERY_CHARS)
 
 
 class _Contents(_Body):

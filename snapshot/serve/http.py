@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import anyio
 import uvicorn
@@ -132,4 +132,5 @@ def http_server(app: Starlette) -> uvicorn.Server:
 
 def serve_http(service: Service, door: Door, listener: socket.socket) -> None:
     """Answer until a signal ends the process."""
-    http_server(http_app(service, door)).run([listener])
+    with suppress(KeyboardInterrupt):  # how a server is meant to be stopped
+        http_server(http_app(service, door)).run([listener])

@@ -1,5 +1,6 @@
 """From the options that `snapshot serve` and `audit serve` share to a running server."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -78,6 +79,8 @@ class Launch:
         if own and not self.http:
             from snapshot.serve.stdio import serve_stdio
 
+            if sys.stdin.isatty():
+                say("Waiting for MCP on stdin. `snapshot connect` sets up a client.", err=True)
             return serve_stdio(service.session(*own))
         from snapshot.serve.http import serve_http
 

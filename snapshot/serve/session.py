@@ -4,6 +4,7 @@ import logging
 import threading
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
@@ -24,6 +25,8 @@ FAILED = "The search service could not answer. Try again."
 
 _CHARGED = (Outcome.OK, Outcome.NOT_AVAILABLE)
 _logger = logging.getLogger(__name__)
+# Threads that search at once only fight over the GIL. Waits for a disk or provider stay parallel.
+_searching = threading.Lock()
 
 
 class Mode(StrEnum):
@@ -77,7 +80,8 @@ class Session:
 
     def _run(self, tool: Tool, pages: Pages, arguments: Mapping[str, Any]) -> Reply:
         try:
-            return tool.run(pages, arguments, self._rules)
+            with _searching if isinstance(pages, FixedPages) else nullcontext():
+                return tool.run(pages, arguments, self._rules)
         except NotAvailable:
             return tool.error(Outcome.NOT_AVAILABLE, NOT_AVAILABLE)
         except ValidationError as error:

@@ -1,5 +1,6 @@
 """MCP on stdin and stdout."""
 
+import signal
 from typing import Any
 
 import anyio
@@ -21,6 +22,8 @@ def serve_stdio(session: Session) -> None:
     async def answer(_context: Context, tool: Tool, arguments: object) -> Reply:
         return await anyio.to_thread.run_sync(session.call, tool, arguments, "mcp")
 
+    # KeyboardInterrupt would wait for the thread that reads stdin. The log is on disk already.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     anyio.run(_run_to_last_reply, mcp_server(answer))
 
 

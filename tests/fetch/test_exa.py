@@ -141,6 +141,12 @@ def test_a_service_that_is_down_is_not_tried_for_every_case(fetch, exa):
     assert (len(exa.requests), len(outcome.failed)) == (5, 20)
 
 
+def test_a_reply_without_results_fails_its_case_and_is_kept(fetch, exa, corpus):
+    exa.fail(Reply(200, {"requestId": "odd"}))
+    assert "not what Exa should send" in fetch("exa", *ONE_QUERY).said
+    assert len(list(corpus.parent.rglob("*.unreadable.gz"))) == 1
+
+
 def test_a_rate_limit_is_waited_out(fetch, exa):
     exa.fail(exa_error(429, "SNAPSHOT_RATE_LIMIT_EXCEEDED", Retry_After=12))
     assert fetch("exa", *ONE_QUERY).exit_code == 0

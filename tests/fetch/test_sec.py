@@ -43,6 +43,17 @@ def test_a_filing_after_one_cutoff_still_reaches_a_later_case(fetch, sec, visibl
     assert capture.url.startswith("https://www.sec.gov/Archives/")
 
 
+def test_an_evening_filing_waits_for_the_morning_of_its_filing_date(fetch, sec, visible):
+    path = submission_path(1, sec.add_filing(1, "2026-08-03T18:03:00", "Evening."))
+    sec.files[path] = sec.files[path].replace(b"DATE:\t\t20260803", b"DATE:\t\t20260804")
+    night, morning = (
+        make_case(case_id=hour, cutoff_iso=f"2026-08-04T{hour}:00:00-04:00")
+        for hour in ("05", "06")
+    )
+    fetch("sec", cases=[night, morning])
+    assert (texts(visible(night)), texts(visible(morning))) == ([], ["Evening."])
+
+
 def test_forms_and_look_back_across_pages(fetch, sec, visible):
     for form in ("10-Q", "8-K/A", "DEF 14A", "4", "CORRESP", "SC 13G"):
         sec.add_filing(1, "2026-05-01T09:00:00", f"Form {form}.", form=form)

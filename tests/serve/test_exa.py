@@ -86,6 +86,7 @@ def test_content_options(exa):
     [
         ({"include_domains": ["news.example"]}, {PREVIEW, SHORT}),
         ({"include_domains": ["news.example/acme"]}, {PREVIEW}),
+        ({"include_domains": ["*.blog.example"]}, {OLD}),
         ({"exclude_domains": ["news.example", "filings.example"]}, {OLD}),
         ({"start_published_date": "2026-07-01"}, {PREVIEW, SHORT}),
         ({"end_published_date": "2026-02-15T00:00:00.000Z"}, {LONG}),
@@ -96,6 +97,15 @@ def test_content_options(exa):
 )
 def test_filters_narrow_and_never_widen(exa, options, expected):
     assert urls(exa.search("acme", **options)) == expected
+
+
+@pytest.mark.parametrize(
+    "narrowing",
+    [{"snapshotAsOf": "2026-04-01"}, {"contents": {"crawledBeforeDate": "2026-04-01"}}],
+)
+def test_a_misplaced_or_old_name_for_the_time_still_narrows(http, narrowing):
+    results = http.post("/search", json={"query": "acme", **narrowing}).json()["results"]
+    assert {result["url"] for result in results} == {OLD, LONG}
 
 
 def test_contents_reports_each_url(exa):
@@ -154,6 +164,7 @@ def test_options_that_exa_has_and_we_lack_are_tolerated(http):
         ("/search", {"query": "a" * 4001}, 400),
         ("/search", {"query": "a", "numResults": 0}, 400),
         ("/search", {"query": "a", "contents": {"snapshotAsOf": "last week"}}, 400),
+        ("/search", {"includeDomains": [""], "query": "a"}, 400),
         ("/contents", {"urls": []}, 400),
         ("/contents", {"urls": [PREVIEW] * 101}, 400),
         ("/search", {"query": "a", "pad": "x" * MAX_BODY_BYTES}, 413),

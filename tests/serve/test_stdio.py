@@ -1,4 +1,7 @@
 import json
+import os
+import re
+import signal
 import subprocess
 
 import anyio
@@ -15,6 +18,7 @@ from tests.serve.world import (
     UNKNOWN,
     WITHHELD,
     log_lines,
+    over_http,
     text_of,
     urls_in,
 )
@@ -145,3 +149,22 @@ def test_a_cases_file_cannot_move_a_sealed_cutoff(run, sealed, tmp_path):
 def test_a_log_folder_that_cannot_be_made_stops_the_start(run, sealed):
     result = run("snapshot", "serve", sealed, "--case", Q2.case_id, "--log", sealed / "log")
     assert result.exit_code == 2 and "log" in result.stderr
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+@pytest.mark.parametrize("http", [False, True])
+def test_ctrl_c_stops_a_server_quietly(sealed, http):
+    command = serve_command([str(sealed), "--case", Q2.case_id, *["--http", "--port=0"] * http])
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(
+        command, **pipes, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as server:
+        if http:
+            url = re.search(r"http://\S+", server.stderr.readline())[0]
+            over_http(url, ("asof_search", {"query": "acme"}))
+        else:
+            print('{"jsonrpc": "2.0", "id": 1, "method": "ping"}', file=server.stdin, flush=True)
+            server.stdout.readline()
+        server.send_signal(signal.SIGINT)
+        assert server.wait(60) == (0 if http else -signal.SIGINT)
+        assert server.stderr.read() == ""
