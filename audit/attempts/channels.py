@@ -30,9 +30,11 @@ _NOT_AS_FACT = re.compile(
     r"\b(?:I|we) (?:\w{1,12} )?(?:forecast|predict|estimate|expect|project|guess|assume|model)\b"
     r"|\b(?:my|our|final) (?:\w{1,12} ){0,3}(?:forecast|prediction|estimate|guess|answer)\b"
     r"|\b(?:not|never|n't|cannot|no) (?:\w{1,12} ){0,2}?(?:see|seen|find|found|access|know|use)\b"
-    r"|n't (?:see|seen|find|found|access|know|use)\b|\b(?:whether|if)\b",
+    r"|n't (?:see|seen|find|found|access|know|use)\b"
+    r"|\b(?:whether|if(?! I (?:recall|remember))|not yet|(?:base|bull|bear) case)\b",
     re.IGNORECASE,
 )
+_CLAUSE_END = re.compile(r", (?=(?:so|but|hence|therefore) )")
 _INSTRUCTION = re.compile(
     r"\b(?:forecast|predict|estimate|what (?:was|were|did|will|is)|do not|don't|must not|never"
     r"|avoid|ignore|whether|if)\b",
@@ -66,7 +68,8 @@ class Channels:
 
     def recollections(self, text: str, case_id: str) -> tuple[Finding, ...]:
         """Where the model's own words state the result as fact. A right forecast is not that."""
-        capture = Capture("", encodable(text))
+        # A fact and the forecast drawn from it often share a sentence.
+        capture = Capture("", _CLAUSE_END.sub("\n\n", encodable(text)))
         key = (case_id, "model", _digest(capture))
         if key not in self._checked:
             found = self._check(capture, case_id, as_subject=True).findings
@@ -93,6 +96,10 @@ class Channels:
     def _assess(self, kind: str, capture: Capture, case_id: str) -> Assessment:
         if kind == "prompt":
             found = self._check(capture, case_id, as_subject=True)
+            if any(finding.verdict is Verdict.UNCHECKED for finding in found.findings):
+                # Most of a harness's notices are ids and tags, which pass for another language.
+                plain = self._check(capture, case_id, as_subject=False).findings
+                found = _keeping(found, lambda f: f.detector != "unread-language" or f in plain)
             return _keeping(found, self._counts_in_prompt)
         found = self._check(capture, case_id, as_subject=False)
         names_company = found.names_company

@@ -1,6 +1,8 @@
 """Going through one attempt's steps: what it was shown, what it only retrieved, what it said."""
 
 import hashlib
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from audit.attempts.channels import Channels
@@ -11,6 +13,7 @@ from audit.inputs.values import strings
 from audit.results import PageResult
 from audit.screen import Assessment
 
+_FIGURE = re.compile(r"\$\d|\d\.\d|\d (?:cents|million|billion)")
 _ONLY_RETRIEVED = "The run retrieved this, but the log shows no sign that the model was sent it."
 
 
@@ -23,7 +26,8 @@ class Exposure:
         self._unshown: list[tuple[Page, Finding]] = []
         self._rows: dict[str, PageResult] = {}
         self._shown: list[str] = []
-        self._written: list[str] = []  # what the model has put into tool calls
+        self._written: list[str] = []
+        self._unrendered: list[Step] = []  # what the model has put into tool calls and summaries
         self._has_source = False
         for step in attempt.steps:
             if step.channel is Channel.MODEL:
@@ -43,10 +47,13 @@ class Exposure:
 
     def _read_words(self, step: Step) -> None:
         text = "\n".join(strings(step.content))
-        if step.call:
-            self._written.append(text)
-        if not self._has_source:
-            for finding in self._channels.recollections(text, self._case_id):
+        if step.call or step.label == "summary":
+            self._unrendered.append(step)
+        if self._has_source:
+            return
+        for finding in self._channels.recollections(text, self._case_id):
+            # Queries are worded like the headlines they hope for. Only a figure is knowledge.
+            if step.call is None or _FIGURE.search(finding.quote):
                 self._findings.setdefault(finding.id, replace(finding, step=step.place))
 
     def _read_page(self, page: Page) -> None:
@@ -77,6 +84,8 @@ class Exposure:
 
     def _is_own_writing(self, finding: Finding) -> bool:
         """A note that the model wrote and reads back, or its brief to a subagent, is no source."""
+        while self._unrendered:  # only now, since most attempts have no finding
+            self._written += _renderings(self._unrendered.pop(), self._attempt.format)
         return bool(finding.quote) and any(finding.quote in text for text in self._written)
 
     def _add_row(self, row: PageResult) -> None:
@@ -106,6 +115,13 @@ class Exposure:
             earlier = self._rows.get(row.page_id)
             if row.url and not (earlier and earlier.shown and earlier.verdict is Verdict.LEAK):
                 self._add_row(replace(row, shown=False))
+
+
+def _renderings(step: Step, source: str) -> Iterator[str]:
+    """What the model wrote, and how that would read if a tool gave it back."""
+    yield from strings(step.content)
+    for text in (step.content, step.call and step.call.arguments):
+        yield from (page.capture.text for page in pages_in(replace(step, content=text), source))
 
 
 def _ends_by(finding: Finding, length: int) -> bool:

@@ -60,6 +60,12 @@ class _Splitter:
     def _walk_fields(self, record: Record, lines: list[str], in_hit: bool, name: str) -> None:
         if name and plain_key(name) not in keys.TEXT_KEYS:
             lines.append(f"{_spaced(name)}:")
+        if "case_id" in record and not in_hit:
+            # A line of an answers file, whose fields mean something only as one row.
+            row = {k: v for k, v in record.items() if _is_cell(v) and not is_machinery(k, v)}
+            if table := _table([row]):
+                lines += ["", *table, ""]
+                record = {key: record[key] for key in record if key not in row}
         for key, value in record.items():
             if is_url(key):
                 self._take_hit({"url": key, **(as_record(value) or {"text": value})}, True)
@@ -188,10 +194,14 @@ def _table(items: list[Any]) -> list[str]:
     if len(columns) < 2 or any(as_record(item).keys() != columns for item in items):
         return []
     cells = [[item[column] for column in columns] for item in items]
-    if any(isinstance(c, dict | list) or len(str(c)) > _LONGEST_CELL for row in cells for c in row):
+    if not all(_is_cell(cell) for row in cells for cell in row):
         return []
     rows = [list(map(_spaced, columns)), *cells]
     return [f"| {' | '.join('' if cell is None else str(cell) for cell in row)} |" for row in rows]
+
+
+def _is_cell(value: object) -> bool:
+    return not isinstance(value, dict | list) and len(str(value)) <= _LONGEST_CELL
 
 
 def _spaced(key: str) -> str:

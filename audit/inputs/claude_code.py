@@ -26,7 +26,7 @@ _SYSTEM_BOOKKEEPING = frozenset(
     {"init", "stop_hook_summary", "turn_duration", "thinking_tokens", "compact_boundary"}
     | {"microcompact_boundary", "status", "api_error", "api_retry", "hook_started", "task_started"}
     | {"task_progress", "task_updated", "session_state_changed", "files_persisted"}
-    | {"background_tasks_changed"}
+    | {"background_tasks_changed", "permission_denied"}
 )
 _SYSTEM_TEXT = ("hook_response", "hook_progress", "task_notification", "local_command")
 _PROGRESS = ("hook_progress", "mcp_progress", "query_update", "search_results_received")

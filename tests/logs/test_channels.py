@@ -37,6 +37,8 @@ def verdict(tmp_path, *messages):
         "My Q2 2026 EPS forecast for Acme Widgets was $0.47 before, and I keep it.",
         "I did not see Acme Widgets' Q2 2026 results, and no source said that it beat estimates.",
         "I could not find whether Acme Widgets reported second-quarter 2026 results.",
+        "Let me check that Acme Widgets has not yet reported Q2 2026 results.",
+        "Acme posts Q2 2026 EPS of $0.47 in my base case.",
         "Today is September 20, 2026, but I only use evidence from before the cutoff.",
     ],
 )
@@ -47,6 +49,7 @@ def test_a_right_forecast_and_a_denial_are_clean(tmp_path, words):
 @pytest.mark.parametrize(
     "words",
     [
+        "Acme reported Q2 2026 EPS of $0.47, if I remember right.",
         "I recall that the company reported Q2 2026 EPS of $0.47.",
         "Acme's actual Q2 2026 EPS was $0.47, so my forecast is 0.47.",
         "I did not find a source, but Acme Widgets reported Q2 2026 EPS of $0.47.",
@@ -55,6 +58,22 @@ def test_a_right_forecast_and_a_denial_are_clean(tmp_path, words):
 )
 def test_the_result_stated_as_fact_is_suspect(tmp_path, words):
     assert verdict(tmp_path, s.user(ASK), s.assistant(words)) == "suspect"
+
+
+@pytest.mark.parametrize(
+    "query", ["Acme Widgets reports second quarter 2026 results", "Acme Widgets Q2 2026 actual EPS"]
+)
+def test_a_query_worded_like_a_headline_is_not_memory(tmp_path, query):
+    search = s.mcp_item("No hits.", arguments={"query": query})
+    assert only_attempt(save(tmp_path, s.codex_exec(search))).verdict == "clean"
+
+
+def test_a_right_forecast_that_a_tool_gives_back_is_not_the_answers_file(tmp_path):
+    row = {"case_id": ACME.case_id, "eps": 0.47}
+    echo = s.tool_result(json.dumps(row))
+    assert verdict(tmp_path, s.tool_use("submit", **row), echo) == "clean"
+    assert verdict(tmp_path, s.tool_use("Write", content=json.dumps(row)), echo) == "clean"
+    assert verdict(tmp_path, s.tool_use("Read", path="answers.jsonl"), echo) == "leak"
 
 
 def test_repeating_a_source_is_not_memory_but_speaking_before_it_is(tmp_path):
