@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from audit.findings import Finding, Verdict
-from audit.report.summary import RANK, Summary, is_cleared, worst_first
-from audit.report.wording import SEVERITY_LABELS
+from audit.findings import Finding, Severity, Verdict
+from audit.report.summary import RANK, Summary, worst_first
+from audit.report.wording import SEVERITY_LABELS, WHERE_LABELS
 from audit.results import AttemptResult, PageResult
 from snapshot.cases import Case
 from snapshot.console import counted
@@ -20,7 +20,7 @@ MAX_URL_CHARS = 2000
 
 _CUT_CONTEXT_CHARS = 100  # a shorter context ends where its page does
 _FIRST_WORD = re.compile(r"^\S{0,30}\s+")
-_EMPTY_LINES = re.compile(r"\n\s*+")
+_EMPTY_LINES = re.compile(r"\n(?:\s|\|(?: -{3} \|)++)*+")  # with the rule under a table's header
 
 
 class Passage(NamedTuple):
@@ -58,7 +58,8 @@ def exhibits(summary: Summary, redacted: bool = False) -> list[Exhibit]:
     turns: Counter[tuple[object, ...]] = Counter()
     ranked: list[tuple[tuple[int, ...], Exhibit]] = []
     for exhibit, severity in _unsorted(summary, redacted):
-        rank = (RANK[exhibit.verdict], not exhibit.is_attempt, -severity)
+        is_dismissed = exhibit.passages[0].decision == "dismissed"
+        rank = (RANK[exhibit.verdict], is_dismissed, not exhibit.is_attempt, -severity)
         turns[*rank, exhibit.case_id] += 1
         ranked.append(((*rank, turns[*rank, exhibit.case_id], len(ranked)), exhibit))
     return [exhibit for _, exhibit in sorted(ranked)]
@@ -80,12 +81,12 @@ def shortened(text: str, length: int) -> str:
 def _unsorted(summary: Summary, redacted: bool) -> Iterator[tuple[Exhibit, int]]:
     in_attempts: set[tuple[str, str]] = set()
     for attempt in summary.results.attempts:
-        if findings := _listed(attempt.findings):
+        if findings := sorted(attempt.findings, key=worst_first):
             in_attempts.update((attempt.attempt_id, finding.id) for finding in findings)
             passages = _passages(findings, redacted)
             yield _attempt(attempt, passages), findings[0].severity
     for page in summary.results.pages:
-        findings = _listed(page.findings) if page.findings else []
+        findings = sorted(page.findings, key=worst_first)
         if any((page.attempt_id, one.id) not in in_attempts for one in findings):
             exhibit = Exhibit(
                 page.case_id,
@@ -97,10 +98,6 @@ def _unsorted(summary: Summary, redacted: bool) -> Iterator[tuple[Exhibit, int]]
                 _passages(findings, redacted, page.url),
             )
             yield exhibit, findings[0].severity
-
-
-def _listed(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted((one for one in findings if not is_cleared(one)), key=worst_first)
 
 
 def _attempt(attempt: AttemptResult, passages: list[Passage]) -> Exhibit:
@@ -130,6 +127,11 @@ def _page_facts(page: PageResult, case: Case, redacted: bool) -> str:
     return " · ".join(facts)
 
 
+def _where(finding: Finding) -> str:
+    is_about_run = finding.where == "metadata" and finding.severity is Severity.NOTHING
+    return "" if is_about_run else WHERE_LABELS.get(finding.where, f"in {finding.where}")
+
+
 def _in_context(finding: Finding) -> tuple[str, str, str]:
     """The quote and the words around it, without half words at the ends or empty lines."""
     before, quote, after = finding.before, shortened(finding.quote, MAX_QUOTE_CHARS), finding.after
@@ -147,7 +149,7 @@ def _compact(text: str) -> str:
 def _passages(findings: Iterable[Finding], redacted: bool, page_url: str = "") -> list[Passage]:
     passages = []
     for one in findings:
-        facts = (SEVERITY_LABELS[one.severity], one.step, one.where != "text" and f"in {one.where}")
+        facts = (SEVERITY_LABELS[one.severity], one.step, _where(one))
         words = (one.reason, *_in_context(one))
         url = "" if one.url == page_url else one.url
         passages.append(

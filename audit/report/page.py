@@ -24,7 +24,7 @@ from snapshot.console import counted
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-MAX_BARS = 10
+MAX_BARS = 15
 NUMERIC_CELL = re.compile(r"[-+−($]{0,3}\d[^A-Za-z]*+(?:(?:of|to|[KMBx])[^A-Za-z]*+)*+|[-–—]?|n/a")
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 FIGURE_NAMES = {"eps": "EPS", "eps_gaap": "GAAP EPS"}
@@ -98,8 +98,12 @@ def _attempts(summary: Summary) -> Table:
 
 def _leak_charts(summary: Summary) -> list[BarChart]:
     charts = []
+    mechanisms = [
+        share._replace(label=wording.MECHANISMS.get(share.label, share.label))
+        for share in breakdowns.by_mechanism(summary)
+    ]
     for caption, shares in (
-        ("By mechanism", breakdowns.by_mechanism(summary)),
+        ("By mechanism", mechanisms),
         ("By domain", breakdowns.by_domain(summary)),
     ):
         if len(shares) > MAX_BARS:

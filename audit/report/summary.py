@@ -82,21 +82,15 @@ def standing(finding: Finding) -> Verdict:
     return verdict_of((finding,)) if finding.decision else finding.verdict
 
 
-def worst_first(finding: Finding) -> tuple[int, int]:
+def worst_first(finding: Finding) -> tuple[int, bool, int]:
     """A sort key for findings."""
-    return RANK[standing(finding)], -finding.severity
+    return RANK[standing(finding)], finding.decision == "dismissed", -finding.severity
 
 
 def live_findings(attempt: AttemptResult) -> list[Finding]:
     """Those that neither a reviewer nor a judge has set aside, worst first."""
-    live = (one for one in attempt.findings if one.decision != "dismissed" and not is_cleared(one))
+    live = (one for one in attempt.findings if one.decision != "dismissed")
     return sorted(live, key=worst_first)
-
-
-def is_cleared(finding: Finding) -> bool:
-    """A doubt that a judge laid to rest. The data files keep it, and no reader is shown it."""
-    is_clean = finding.verdict is Verdict.CLEAN and not finding.decision
-    return is_clean and finding.detector != PREANNOUNCEMENT
 
 
 def all_findings(results: Results) -> Iterator[Finding]:
@@ -157,5 +151,6 @@ def _weigh(case: CaseSummary, verdict: Verdict, findings: Iterable[Finding]) -> 
     if case.verdict is None or verdict is not Verdict.CLEAN:
         case.verdict = worst((case.verdict or verdict, verdict))
     for finding in findings:
-        if finding.verdict is Verdict.CLEAN and not (finding.decision or is_cleared(finding)):
+        is_warning = finding.verdict is Verdict.CLEAN and finding.detector == PREANNOUNCEMENT
+        if is_warning and not finding.decision:
             case.warnings[finding.id] = finding

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from audit.findings import Severity, Verdict
-from audit.report.summary import Summary, all_findings, is_cleared
+from audit.report.summary import Summary
 from snapshot.console import counted
 
 # The report's order. None is a case for which the audit had nothing to read.
@@ -20,6 +20,32 @@ SEVERITY_LABELS = {
     Severity.HINT: "a hint",
     Severity.PART: "part of the result",
     Severity.ANSWER: "the answer",
+}
+WHERE_LABELS = {
+    "text": "",
+    "title": "in the title",
+    "url": "in the address",
+    "surroundings": "beside the article",
+    "metadata": "in the metadata",
+    "capture": "",
+}
+# What the built-in detectors find, for a reader who has only the report.
+MECHANISMS = {
+    "reported-figure": "Figure in the text",
+    "table-figure": "Figure in a table",
+    "derived-figure": "Figure by arithmetic",
+    "results-wording": "Results told as out",
+    "beat-or-miss": "A beat or a miss",
+    "share-reaction": "The shares’ reaction",
+    "later-quarter": "A later quarter’s results",
+    "later-event": "A later event",
+    "updated-preview": "An updated preview",
+    "quote-widget": "A live quote box",
+    "dateline": "Late dateline",
+    "metadata-date": "Late date in metadata",
+    "url-date": "Late date in the address",
+    "late-capture": "Captured too late",
+    "judge": "A model judge",
 }
 
 
@@ -81,10 +107,6 @@ def caveats(summary: Summary) -> list[str]:
             f"In {counted(warned, 'case')}, the company gave preliminary figures by the cutoff. "
             "That is a warning, and changes no verdict."
         )
-    if cleared := len({one.id for one in all_findings(results) if is_cleared(one)}):
-        lines.append(
-            f"A judge cleared {counted(cleared, 'finding')}, listed only in the data files."
-        )
     if later := sum(results.later_captures.values()):
         lines.append(
             f"The cutoffs kept {counted(later, 'later capture')} out of view, "
@@ -97,7 +119,8 @@ def caveats(summary: Summary) -> list[str]:
             "which may reflect later events."
         )
     if decisions := summary.decisions:
-        lines.append(f"In review, {_decided(decisions)}. The verdicts follow those decisions.")
+        by = "By the judge or in review" if "judge" in results.settings else "In review"
+        lines.append(f"{by}, {_decided(decisions)}. The verdicts follow those decisions.")
     return [*lines, *results.notes]
 
 

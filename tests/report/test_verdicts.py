@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.findings import Verdict
+from audit.detectors import installed_detectors
+from audit.findings import Severity, Verdict
 from audit.report import exit_code, print_section, print_summary, summarise, wording
 from audit.report.breakdowns import by_dating, by_domain, by_mechanism, host_of
 from audit.report.evidence import exhibits
@@ -24,8 +25,8 @@ from tests.report.samples import (
 )
 
 WARNING = warning()
-LEAK, SUSPECT, UNCHECKED, CLEARED = (
-    finding(verdict, f"{verdict} words") for verdict in ("leak", "suspect", "unchecked", "clean")
+LEAK, SUSPECT, UNCHECKED = (
+    finding(verdict, f"{verdict} words") for verdict in ("leak", "suspect", "unchecked")
 )
 
 
@@ -92,11 +93,25 @@ def test_a_preannouncement_is_a_warning_on_its_case():
     assert (case.verdict, list(case.warnings.values())) == (Verdict.CLEAN, [WARNING])
 
 
-def test_what_a_judge_cleared_is_counted_but_is_no_warning_and_is_not_listed():
-    summary = summarise(results_of(page(CLEARED), page(CLEARED, SUSPECT), attempt(CLEARED)))
-    assert not summary.cases[ACME.case_id].warnings
-    assert [[one.id for one in found.passages] for found in exhibits(summary)] == [[SUSPECT.id]]
-    assert wording.caveats(summary) == ["A judge cleared 1 finding, listed only in the data files."]
+def test_what_a_judge_cleared_is_no_warning_and_is_listed_last():
+    cleared = finding("suspect", decision="dismissed", severity=Severity.PART)
+    summary = summarise(results_of(page(cleared), page(WARNING), settings={"judge": "m"}))
+    assert list(summary.cases[ACME.case_id].warnings) == [WARNING.id]
+    assert [found.passages[0].id for found in exhibits(summary)] == [WARNING.id, cleared.id]
+    assert "By the judge or in review, 1 finding was dismissed" in wording.caveats(summary)[-1]
+
+
+def test_a_passage_has_no_half_words_empty_lines_or_table_rules():
+    before, after = "ings table\n\n| EPS | Sales |\n| --- | --- |\n", "\n\n" + "More. " * 20 + "Mo"
+    found = finding(quote="| 0.47 | 9 |", before=before, after=after, offset=500)
+    (passage,) = exhibits(summarise(results_of(page(found))))[0].passages
+    assert passage.before == "… table\n| EPS | Sales |\n"
+    assert passage.after == "\n" + "More. " * 20 + "…"
+
+
+def test_every_mechanism_that_is_put_in_plain_words_has_a_detector():
+    names = {detector.name for detector in installed_detectors()}
+    assert set(wording.MECHANISMS) - names == {"judge"}
 
 
 def test_a_page_counts_once_at_its_worst_however_many_attempts_met_it():

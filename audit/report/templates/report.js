@@ -169,10 +169,10 @@ document.addEventListener("click", ({ target }) => {
   if (anchor) reveal(anchor.hash);
 });
 
-// Paper cannot be unfolded, so the listed cases and the folded tables open for printing.
+// Paper cannot be unfolded, so the listed cases and all but the longest tables open for printing.
 addEventListener("beforeprint", () => {
   const folded = [...document.querySelectorAll("[data-live] details:not([open])")].filter(
-    (one) => !one.parentElement.closest("#more-cases"),
+    (one) => !one.parentElement.closest("#more-cases") && one.querySelectorAll("tr").length <= 200,
   );
   for (const one of folded) one.open = true;
   addEventListener("afterprint", () => folded.forEach((one) => (one.open = false)), { once: true });
