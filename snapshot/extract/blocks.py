@@ -234,6 +234,8 @@ def _read_cell(node: LexborNode, in_head: bool, depth: int) -> tuple[Cell | None
 def _text_within(node: LexborNode, depth: int) -> tuple[str, int]:
     if not node.text().strip():
         return "", 0
+    if (child := node.first_child) and child.next is None and child.tag == "-text":
+        return join_inline([child.text_content or ""]), 0
     walker = _Walker()
     walker.walk(node, depth)
     walker.end_block()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -81,25 +82,21 @@ class View:
         Filters remove hits and leave scores alone. The date filters are inclusive and go by the
         page's own claimed date, or by its capture time where it claims none.
         """
-        if operator.index(limit) < 1:
-            raise InputError("The limit must be at least 1.")
         parsed = parse_query(query)
-        wanted = self._visible
-        for domains in (_listed(include_domains), parsed.sites):
-            if domains:
-                wanted = wanted & self._in_domains(domains)
-        if excluded := (*_listed(exclude_domains), *parsed.excluded_sites):
-            wanted = wanted & ~self._in_domains(excluded)
-        if published_after is not None:
-            after = to_micros(require_zone(published_after, "published_after"))
-            wanted = wanted & (self._catalog.published_spans[1] >= after)
-        if published_before is not None:
-            before = to_micros(require_zone(published_before, "published_before"))
-            wanted = wanted & (self._catalog.published_spans[0] <= before)
-        with self._catalog.database.decoding("the index"):
-            ranked, weights = self._rank(parsed, wanted, limit)
+        wanted = self._wanted(
+            parsed, include_domains, exclude_domains, published_after, published_before
+        )
+        ranked, weights = self._rank(parsed, wanted, limit)
         hits = [self._hit(position, score, parsed, weights) for position, score in ranked]
         return SearchResult(self.cutoff_iso, hits)
+
+    def best_pages(
+        self, query: str, limit: int = 10, **filters: Any
+    ) -> list[tuple[ReadResult, float]]:
+        """What ``search`` finds with the same arguments, as whole pages with their scores."""
+        parsed = parse_query(query)
+        ranked, _ = self._rank(parsed, self._wanted(parsed, **filters), limit)
+        return [(self._page(position), score) for position, score in ranked]
 
     def read(self, url: str, offset: int = 0, max_chars: int | None = None) -> ReadResult:
         """A page's text from ``offset``: ``max_chars`` of it, or what fits in 16,384 bytes of JSON.
@@ -118,25 +115,46 @@ class View:
     def _ranker(self) -> Ranker:
         return Ranker(self._catalog, self._visible)
 
+    def _wanted(
+        self,
+        query: Query,
+        include_domains: Iterable[str] = (),
+        exclude_domains: Iterable[str] = (),
+        published_after: datetime | None = None,
+        published_before: datetime | None = None,
+    ) -> Mask:
+        wanted = self._visible
+        for domains in (_listed(include_domains), query.sites):
+            if domains:
+                wanted = wanted & self._in_domains(domains)
+        if excluded := (*_listed(exclude_domains), *query.excluded_sites):
+            wanted = wanted & ~self._in_domains(excluded)
+        if published_after is not None:
+            after = to_micros(require_zone(published_after, "published_after"))
+            wanted = wanted & (self._catalog.published_spans[1] >= after)
+        if published_before is not None:
+            before = to_micros(require_zone(published_before, "published_before"))
+            wanted = wanted & (self._catalog.published_spans[0] <= before)
+        return wanted
+
     def _rank(
         self, query: Query, wanted: Mask, limit: int
     ) -> tuple[list[tuple[int, float]], dict[int, float]]:
-        text_ids = self._catalog.text_ids
-        text_scores, weights = self._ranker.score(query)
-        scores = text_scores.take(text_ids)
-        scores *= wanted
-        limit = min(limit, len(scores) + 1)
-        in_order = best_first(scores, limit)
-        passing = with_phrases(self._catalog.database, query.phrases, in_order, text_ids)
-        return [(at, float(scores[at])) for at in islice(passing, limit)], weights
+        if operator.index(limit) < 1:
+            raise InputError("The limit must be at least 1.")
+        database, text_ids = self._catalog.database, self._catalog.text_ids
+        with database.decoding("the index"):
+            text_scores, weights = self._ranker.score(query)
+            scores = text_scores.take(text_ids)
+            scores *= wanted
+            limit = min(limit, len(scores) + 1)
+            passing = with_phrases(database, query.phrases, best_first(scores, limit), text_ids)
+            return [(at, float(f"{scores[at]:.6g}")) for at in islice(passing, limit)], weights
 
     def _hit(self, position: int, score: float, query: Query, weights: dict[int, float]) -> Hit:
         page = self._page(position)
         offset, passage = best_passage(page.text, weights, query.phrases)
-        rounded = float(f"{score:.6g}")
-        return Hit(
-            page.doc_id, page.title, page.doc_id, page.published_at, passage, rounded, offset
-        )
+        return Hit(page.doc_id, page.title, page.doc_id, page.published_at, passage, score, offset)
 
     def _in_domains(self, domains: Iterable[str]) -> Mask:
         inside = np.zeros_like(self._visible)

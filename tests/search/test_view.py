@@ -283,3 +283,12 @@ def test_threads_share_a_view(view_of):
 
 def test_a_long_text_is_tokenised_in_pieces_without_cutting_a_word():
     assert terms("earnings " * 30_000).tolist() == terms("earnings").tolist() * 30_000
+
+
+def test_best_pages_are_the_hits_in_full(view_of):
+    view = view_of(
+        page("a.example", f"{FILLER} acme"), page("b.example", "acme"), page("c.example", "acme up")
+    )
+    hits = view.search("acme", exclude_domains=["c.example"])
+    whole = [(view.read(hit.doc_id), hit.score) for hit in hits]
+    assert len(whole) == 2 and view.best_pages("acme", exclude_domains=["c.example"]) == whole
