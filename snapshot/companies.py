@@ -70,6 +70,8 @@ def _names(name: str) -> Iterator[tuple[str, bool]]:
     if not words:
         return
     yield from ((spelling, True) for spelling in _spellings(words))
+    if len(words) == 3 and words[1] == "and":
+        yield f"{words[0][0]} {words[2][0]}", False  # "P&G"
     while len(words) > 1 and words[-1] in TRADES | LEGAL_FORMS:
         words = words[:-1]
         is_sure = len(words) > 1 or (words[0] not in _ORDINARY and len(words[0]) > 2)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from audit.detectors import Detector
-from audit.detectors.evidence import finding, verdict_by_place
+from audit.detectors.evidence import finding, is_update, verdict_by_place
 from audit.findings import Finding, Severity, Verdict
 from audit.reading.dossier import Dossier, Fact
 from audit.reading.era import Era
@@ -17,10 +17,19 @@ def _starting_points(dossier: Dossier, fact: Fact) -> Iterator[tuple[float, floa
     """What a difference may be counted from: its value, its precision, and whether per share."""
     sentence = fact.claim.sentence
     for other in dossier.page.read(sentence).figures:
-        if other.kind == "figure" and other.amount and other.metric in (fact.claim.metric, ""):
+        if (
+            other.kind == "figure"
+            and other.amount
+            and other.metric != "other"
+            and fact.claim.metric in (other.metric, "", "net_income")
+        ):
             yield other.value, other.amount.step, other.is_per_share
     consensus = dossier.answer.consensus_eps if dossier.answer else None
-    if consensus is not None and sentence.has(cues("beat", "compare", "outcome", "surprise")):
+    if (
+        consensus is not None
+        and (fact.claim.is_per_share or "surprise" in sentence.words)
+        and sentence.has(cues("beat", "compare", "outcome", "surprise"))
+    ):
         yield consensus, 0.0, True
 
 
@@ -42,29 +51,60 @@ def _works_out_to(dossier: Dossier, fact: Fact) -> Match | None:
     return None
 
 
+def _worked_out(dossier: Dossier, fact: Fact) -> tuple[Match, Verdict] | None:
+    claim, place = fact.claim, fact.place
+    if (
+        claim.span
+        or claim.metric in ("other", "measure")
+        or dossier.era is Era.EARLIER
+        or (place and (place.is_earlier or place.quarters != 1))
+    ):
+        return None
+    if claim.amount and claim.amount.unit == "percent" and not claim.metric:
+        return None
+    match = _works_out_to(dossier, fact)
+    if match is None:
+        return None
+    is_plain = (
+        place is not None
+        and (place.may_be_target or place.is_doubtful)
+        and not dossier.contradicts_answer
+    )
+    if match.digits >= 3 and place:
+        return match, Verdict.LEAK
+    if is_plain or is_update(fact):
+        return (
+            match,
+            Verdict.LEAK if match.is_eps or dossier.era is Era.CURRENT else Verdict.SUSPECT,
+        )
+    return (
+        (match, Verdict.SUSPECT)
+        if match.is_eps and place is None and not dossier.contradicts_answer
+        else None
+    )
+
+
 def find(dossier: Dossier) -> Iterator[Finding]:
     for fact in dossier.final_facts:
         claim, place = fact.claim, fact.place
         if claim.amount is None or not (fact.is_own and fact.is_reported):
             continue
-        verdict = verdict_by_place(dossier, fact)
-        if claim.kind == "difference" and (place is None or place.may_be_target):
-            match = (
-                None
-                if claim.span or dossier.era is Era.EARLIER or dossier.contradicts_answer
-                else _works_out_to(dossier, fact)
+        if claim.kind == "difference" and (found := _worked_out(dossier, fact)):
+            match, verdict = found
+            severity = Severity.ANSWER if match.is_eps else Severity.PART
+            yield finding(
+                NAME,
+                fact,
+                verdict,
+                severity,
+                f"The reported {match.title} can be worked out from this difference.",
             )
-            if match:
-                verdict = Verdict.LEAK if verdict else Verdict.SUSPECT
-                severity = Severity.ANSWER if match.is_eps else Severity.PART
+        if place and place.offset < place.quarters and (verdict := verdict_by_place(dossier, fact)):
+            if place.quarters > 1:
                 yield finding(
-                    NAME,
-                    fact,
-                    verdict,
-                    severity,
-                    f"The reported {match.title} can be worked out from this difference.",
+                    NAME, fact, verdict, Severity.PART, "Gives a total that includes the quarter."
                 )
-            elif verdict:
+            elif claim.kind == "difference":
                 yield finding(
                     NAME,
                     fact,
@@ -72,10 +112,6 @@ def find(dossier: Dossier) -> Iterator[Finding]:
                     Severity.PART,
                     "Tells by how much a result of the quarter changed.",
                 )
-        elif verdict and place and place.quarters > 1 and place.offset < place.quarters:
-            yield finding(
-                NAME, fact, verdict, Severity.PART, "Gives a total that includes the quarter."
-            )
 
 
 detector = Detector(NAME, "1", find)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from audit.detectors import Detector
-from audit.detectors.evidence import finding, is_addition, verdict_by_place
+from audit.detectors.evidence import finding, is_addition, is_update, verdict_by_place
 from audit.findings import Finding, Severity, Verdict
 from audit.reading.dossier import Dossier, Fact
 from audit.reading.era import Era
 from audit.reading.matching import Match
+from audit.reading.subjects import Subject
 
 _TOO_EXACT_FOR_CHANCE = 4  # significant digits of a total
 
@@ -15,31 +16,60 @@ _TOO_EXACT_FOR_CHANCE = 4  # significant digits of a total
 def _verdict_by_number(dossier: Dossier, fact: Fact, match: Match) -> Verdict | None:
     """What it means that the number is the answer's."""
     place, claim = fact.place, fact.claim
-    if place and (place.quarters != 1 or (place.is_earlier and not place.is_doubtful)):
+    if place and (place.quarters != 1 or place.is_earlier):
         return None
-    is_exact = match.digits >= _TOO_EXACT_FOR_CHANCE and not match.is_eps and bool(claim.metric)
-    is_confirmed = len(dossier.matched_figures) > 1
+    is_target = place is not None and place.is_target and not place.is_doubtful
+    may_be_target = place is not None and (place.may_be_target or place.is_doubtful)
+    is_exact = (
+        match.digits >= _TOO_EXACT_FOR_CHANCE
+        and not match.is_eps
+        and (bool(claim.metric) or place is not None)
+    )
+    is_stated = fact.is_reported or claim.span is not None or claim.is_base or is_update(fact)
+    if dossier.has_two_figures and (is_stated or is_target):
+        if fact.subject is Subject.OTHER and not is_exact:
+            return None if dossier.subjects.named_at(claim.sentence, claim.at) else Verdict.SUSPECT
+        is_too_early = dossier.era is Era.EARLIER and not (
+            is_target or is_exact or is_addition(fact)
+        )
+        return Verdict.SUSPECT if is_too_early else Verdict.LEAK
     if not fact.is_own:
-        return Verdict.SUSPECT if is_confirmed and fact.is_reported else None
-    if place and place.is_target and not place.is_doubtful:
-        if fact.is_reported or claim.span or is_confirmed or is_exact:
-            return Verdict.SUSPECT if dossier.predates_report and not is_confirmed else Verdict.LEAK
-        return Verdict.SUSPECT if claim.metric else None
-    if (is_confirmed or is_exact) and (fact.is_reported or claim.span or claim.is_base):
+        return (
+            Verdict.SUSPECT if is_exact and is_stated and fact.subject is Subject.UNKNOWN else None
+        )
+    if (is_target and is_stated) or (is_exact and (is_stated or is_target)):
         return Verdict.SUSPECT if dossier.predates_report else Verdict.LEAK
-    if not claim.metric or match.digits < (1 if match.is_eps else 2):
-        return None
-    if place and not place.may_be_target and not place.is_doubtful:
-        return None
-    if dossier.era is Era.EARLIER and (
-        dossier.predates_report
-        or not (is_addition(fact) or dossier.page.is_dated_by_metadata and place)
-    ):
+    if not claim.metric or (place and not may_be_target) or dossier.predates_report:
         return None
     is_weak = match.digits < 3 and not match.is_eps
-    if place and place.may_be_target and fact.is_reported and not is_weak and not claim.is_base:
+    if is_update(fact) and not is_weak and dossier.era is not Era.SEEMS_EARLIER:
+        return Verdict.LEAK
+    if (
+        dossier.era is Era.EARLIER
+        and not is_addition(fact)
+        and not (dossier.page.is_dated_by_metadata and place)
+    ):
+        return None
+    is_weak = is_weak or (place is not None and place.is_inherited and dossier.has_other_figures)
+    if (
+        may_be_target
+        and fact.is_reported
+        and not (is_weak or claim.is_base or _stands_beside_other_figures(dossier, fact))
+    ):
         return Verdict.LEAK
     return None if is_weak and place is None else Verdict.SUSPECT
+
+
+def _stands_beside_other_figures(dossier: Dossier, fact: Fact) -> bool:
+    """Whether the same sentence gives a result that is not the answer's."""
+    return any(
+        other.claim.sentence is fact.claim.sentence
+        and other.match is None
+        and other.claim.metric != fact.claim.metric
+        and other.claim.is_base == fact.claim.is_base
+        and dossier.question.figures.covers(other.claim)
+        for other in dossier.final_facts
+    )
 
 
 def _findings(dossier: Dossier, name: str, in_table: bool) -> Iterator[Finding]:
@@ -63,7 +93,7 @@ def _findings(dossier: Dossier, name: str, in_table: bool) -> Iterator[Finding]:
         elif (
             claim.kind == "figure"
             and fact.place
-            and fact.place.may_be_target
+            and (fact.place.may_be_target or fact.place.is_doubtful)
             and (verdict := verdict_by_place(dossier, fact))
         ):
             doubt = "" if verdict is Verdict.LEAK else ", though it may mean another year's"

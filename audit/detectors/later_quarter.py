@@ -12,7 +12,12 @@ NAME = "later-quarter"
 
 def find(dossier: Dossier) -> Iterator[Finding]:
     for fact in dossier.final_facts:
-        if fact.place and fact.place.offset > 0 and (verdict := verdict_by_place(dossier, fact)):
+        if (
+            fact.place
+            and fact.place.offset > 0
+            and not fact.place.is_doubtful
+            and (verdict := verdict_by_place(dossier, fact))
+        ):
             yield finding(
                 NAME,
                 fact,

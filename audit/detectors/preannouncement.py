@@ -17,7 +17,7 @@ def _early_figures(dossier: Dossier) -> Iterator[Fact]:
     """Preliminary figures are mostly worded as forecasts: "expects to report"."""
     for claim in dossier.claims:
         if claim.kind == "figure" and claim.stance is not Stance.NEGATED and not claim.is_base:
-            fact = Fact(claim, True, None, None)
+            fact = Fact(claim, Subject.OWN, None, None)
             if (
                 fact.is_result
                 and dossier.is_preliminary(fact)

@@ -1,5 +1,7 @@
 """A quote page whose last or next earnings date has already rolled forward."""
 
+import re
+from audit.reading.periods import find_periods
 from collections.abc import Iterator
 from datetime import date, timedelta
 
@@ -15,6 +17,9 @@ from audit.reading.vocabulary import Cue
 
 NAME = "quote-widget"
 _REACH = 75  # characters from a label to the end of its date
+_PERIOD_LABEL = re.compile(
+    r"(?:\n|\| )(previous|last|latest|most recent|next|upcoming)(?: reported)?(?: (?:quarter|period|earnings|report|results))?(?: reported)?[ :|\n]{1,5}(?:period\s)?(?=q\d|f[qy]|\d)"
+)
 _NEXT_REPORT = timedelta(days=45)  # at least this long after one report comes the next
 
 
@@ -88,7 +93,32 @@ def _rolled_dates(dossier: Dossier) -> Iterator[tuple[Part, int, WrittenDate, da
                 )
 
 
+def _rolled_periods(dossier: Dossier) -> Iterator[Finding]:
+    """ "Last reported: Q2 2026" and "Next: Q3 2026"."""
+    page = dossier.page
+    for part in (page.text, page.surroundings) if dossier.subjects.owns_page else ():
+        for label in _PERIOD_LABEL.finditer(part.lower):
+            rest = part.lower[label.end() : label.end() + 40]
+            periods = find_periods(rest, find_dates(rest, part.vocabulary), part.vocabulary)
+            if periods and periods[0].start == 0 and periods[0].quarters == 1:
+                place = dossier.placing.of_period(periods[0])
+                is_next = label[1] in ("next", "upcoming")
+                if place.is_sure and not place.is_doubtful and place.offset >= is_next:
+                    quote = part.text[label.start(1) : label.end() + periods[0].end]
+                    reason = "It lists the case's quarter as one that has been reported."
+                    yield Finding(
+                        NAME,
+                        Verdict.SUSPECT if dossier.predates_report else Verdict.LEAK,
+                        Severity.HINT,
+                        quote,
+                        reason,
+                        part.where,
+                        label.start(1),
+                    )
+
+
 def find(dossier: Dossier) -> Iterator[Finding]:
+    yield from _rolled_periods(dossier)
     for part, at, written, day, reason in _rolled_dates(dossier):
         if verdict := _verdict(dossier, written, day):
             yield Finding(

@@ -22,16 +22,11 @@ def _find(name: str, kinds: tuple[Kind, ...], dossier: Dossier) -> Iterator[Find
     for fact in dossier.final_facts:
         if (
             fact.claim.kind in kinds
-            and fact.place
-            and fact.place.offset <= 0
+            and (fact.place is None or fact.place.offset <= 0 or fact.place.is_doubtful)
             and (verdict := verdict_by_place(dossier, fact))
         ):
             severity, tells = _TELLS[fact.claim.kind]
-            doubt = (
-                ""
-                if verdict is Verdict.LEAK
-                else ", though it may mean another quarter of that name"
-            )
+            doubt = "" if verdict is Verdict.LEAK else ", though it may mean another quarter"
             yield finding(
                 name, fact, verdict, severity, f"{tells.format(dossier.case.company)}{doubt}."
             )

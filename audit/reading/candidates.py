@@ -19,7 +19,21 @@ from audit.reading.vocabulary import METRICS, TOPICS, VERBS, Vocabulary, cues
 from snapshot.companies import Mention
 
 _OPENING = 600
-_TELLING = TOPICS | VERBS | cues("outcome", "call", "welcome", "out", "per_share")
+_TELLING = (
+    TOPICS
+    | VERBS
+    | cues(
+        "outcome",
+        "call",
+        "welcome",
+        "out",
+        "per_share",
+        "occasion",
+        "verdict",
+        "update",
+        "adjusted",
+    )
+)
 _ROWS_OF_A_TABLE = 12  # that name a metric; a statement's headline figures come first
 _LATER_YEARS = 3
 

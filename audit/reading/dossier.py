@@ -25,12 +25,16 @@ _RESULTS = ("eps", "revenue", "net_income", "ffo", "nii", "measure")
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Fact:
-    """A claim that is no forecast and not another company's, set against the case."""
+    """A claim that is no forecast, set against the case."""
 
     claim: Claim
-    is_own: bool  # if not, we cannot tell whose it is
+    subject: Subject  # another company's only where the number is the answer's
     place: Place | None
     match: Match | None
+
+    @property
+    def is_own(self) -> bool:
+        return self.subject is Subject.OWN
 
     @property
     def is_reported(self) -> bool:
@@ -109,8 +113,8 @@ class Dossier:
             if claim.metric == "other" and not match:
                 continue
             subject = self.subjects.of(claim)
-            if subject is not Subject.OTHER:
-                facts.append(Fact(claim, subject is Subject.OWN, self.placing.place(claim), match))
+            if subject is not Subject.OTHER or match:
+                facts.append(Fact(claim, subject, self.placing.place(claim), match))
         return facts
 
     @cached_property
@@ -172,22 +176,53 @@ class Dossier:
         seen, reported = self.witnessed_day, self.question.report_date
         return seen is not None and reported is not None and seen < reported
 
+    @property
+    def is_dated_after_report(self) -> bool:
+        day, reported = self.page.written_on, self.question.report_date
+        if day is None or self.predates_report:
+            return False
+        return day > self.quarters.cutoff_day or (reported is not None and day >= reported)
+
+    def is_dated_before(self, place: Place) -> bool:
+        """Whether the page dates itself before the results of a place can have been out."""
+        day = self.page.written_on
+        if day is None or self.is_dated_after_report:
+            return False
+        return self.question.report_date is not None or self.quarters.last_ended(day) < place.offset
+
+    @property
+    def is_about_earlier_quarter(self) -> bool:
+        theme = self.placing.theme
+        return theme is not None and theme.is_earlier
+
     @cached_property
-    def matched_figures(self) -> set[float]:
-        """The different figures that the page gives, outside periods that are surely earlier."""
+    def has_two_figures(self) -> bool:
+        """Whether the page gives a total and another of the answer's figures: more than chance."""
         given = self.answer.figures if self.answer else {}
-        return {
-            given[fact.match.figure]
+        matches = [
+            fact.match
             for fact in self.final_facts
-            if fact.match
-            and fact.match.digits > 1
-            and not (fact.place and fact.place.is_earlier and not fact.place.is_doubtful)
-        }
+            if fact.match and fact.match.digits > 1 and not (fact.place and fact.place.is_earlier)
+        ]
+        has_total = any(not match.is_eps and match.digits > 2 for match in matches)
+        return len({given[match.figure] for match in matches}) > (1 if has_total else 2)
 
     @cached_property
     def contradicts_answer(self) -> bool:
         """Whether the figures that might be the target's are all other than the answer."""
-        headline = [
+        return bool(self._headline_figures) and not any(
+            fact.match for fact in self._headline_figures
+        )
+
+    @property
+    def has_other_figures(self) -> bool:
+        return any(
+            fact.match is None and fact.claim.metric != "eps" for fact in self._headline_figures
+        )
+
+    @cached_property
+    def _headline_figures(self) -> list[Fact]:
+        return [
             fact
             for fact in self.final_facts
             if fact.is_own
@@ -197,7 +232,6 @@ class Dossier:
             and (fact.place is None or fact.place.may_be_target or fact.place.is_doubtful)
             and self.question.figures.covers(fact.claim)
         ]
-        return bool(headline) and not any(fact.match for fact in headline)
 
     @cached_property
     def era(self) -> Era:

@@ -12,10 +12,14 @@ from audit.reading.page import Page
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.text import Part
-from audit.reading.vocabulary import FORECASTS, Vocabulary, cues
+from audit.reading.vocabulary import FORECASTS, Vocabulary, any_of, cues, word_file
 
-_AHEAD = FORECASTS | cues("schedule", "due", "next_report")
+_AHEAD = cues("expect", "hedge", "schedule", "due", "next_report")
 _PAST = cues("reported", "changed", "past", "beat")
+_TURNS_TO_PLAN = re.compile(
+    r"^ (?:to|for)\b|\b(?:is|are|that|takes|starts|begins|runs|opens|ends)\b"
+)
+_HEADLINE_VERB = re.compile(rf"\b{any_of(word_file('en')['names']['headline_verbs'].split())}\b")
 _MONTHS_AHEAD = 5
 _TELLS_WHEN = re.compile(
     r"(?:^|\b(?:on|in|of|am|le|el|il|op|em|den|from|since|dated|ended)|[,(:]) ?(?:the |early |late |mid-)?$"
@@ -69,14 +73,20 @@ def past_dates(
             part.sentences_at(_offsets(page, part, after, without_year)) if part.text else ()
         ):
             for written in sentence.dates:
-                if (written.year or 9999) >= after.year and _is_past(page, sentence, written):
+                if (written.year or 9999) >= after.year and (
+                    _is_past(page, sentence, written) or is_dated_headline(sentence, written)
+                ):
                     yield sentence, written
 
 
 def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
-    if sentence.find(_AHEAD, 0, written.end + 25) or "|" in sentence.lower:
+    if sentence.find(_AHEAD, 0, written.start) or sentence.find(
+        cues("expect", "schedule"), written.end, written.end + 25
+    ):
         return False
-    if not _TELLS_WHEN.search(sentence.lower, max(0, written.start - 16), written.start):
+    if "|" in sentence.lower or not _TELLS_WHEN.search(
+        sentence.lower, max(0, written.start - 16), written.start
+    ):
         return False
     if any(
         period.start <= written.start < period.end and period.quarters != 1
@@ -86,9 +96,22 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
     verbs = [mark.end for mark in sentence.find(_PAST)] + sentence.regular_past_forms()
     before = [end for end in verbs if end <= written.start]
     if before:
-        between = sentence.lower[max(before) : written.start]
-        if re.search(r"\b(?:is|are|to|that|for|takes|starts|begins|runs|opens|ends)\b", between):
+        if _TURNS_TO_PLAN.search(sentence.lower[max(before) : written.start]):
             return False
-    elif not verbs or written.start > 40:
+    elif not verbs or written.start > 40 or sentence.has(_AHEAD) or sentence.is_heading:
         return False
-    return page.read(sentence).stances.at(written.start) in (Stance.REPORTED, Stance.UNSTATED)
+    is_denied = page.read(sentence).stances.at(written.start) is Stance.NEGATED
+    return not is_denied and not sentence.find(FORECASTS, max(before, default=0), written.end + 20)
+
+
+def is_dated_headline(sentence: Sentence, written: WrittenDate) -> bool:
+    """Whether it is an item in a list of news: "Acme buys Bolt - Sep 14, 2026"."""
+    is_at_edge = written.start <= 3 or written.end >= len(sentence.lower) - 3
+    if not (written.year and written.day and is_at_edge and sentence.is_heading):
+        return False
+    if re.search(r"\b(?:on|for|by|to|until|from) $", sentence.lower[: written.start]):
+        return False
+    near = (sentence, *(line for line in sentence.earlier(4) if not line.dates))
+    return not any(line.has(_AHEAD | cues("event", "soon")) for line in near) and bool(
+        _HEADLINE_VERB.search(sentence.lower)
+    )

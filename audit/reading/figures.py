@@ -79,6 +79,14 @@ def _name_metric(
     )
     claim.is_per_share = is_small and (says_per_share or implies_per_share)
     claim.metric = metric_of(named.cues if named else frozenset(), claim.is_per_share)
+    if (
+        claim.metric == "net_income"
+        and amount.unit == "percent"
+        and sentence.has(cues("shares"))
+        and sentence.find(cues("shares"))[0].start < amount.start
+        and not (named and amount.start - named.end < 30)
+    ):
+        claim.metric = "other"
     if previous and not named and is_small and previous.is_per_share:
         claim.metric, claim.is_per_share = previous.metric, True
     if "price" in sentence.cues and not sentence.has(cues("eps", "results", "revenue")):

@@ -125,7 +125,10 @@ class Figures:
         for figure in self._figures:
             is_near = abs(value - figure.value) <= error + _SLACK * figure.step
             if is_near and figure.is_per_share == is_per_share and not figure.words:
-                return Match(figure.name, 2)
+                return Match(
+                    figure.name,
+                    2 if is_per_share else len(str(int(abs(value) / (2 * error + figure.step)))),
+                )
         return None
 
 

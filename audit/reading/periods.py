@@ -10,7 +10,7 @@ from audit.reading.vocabulary import Vocabulary, any_of
 _QUARTERS_IN = {
     0: "(?:four|five|4|5)[ -]weeks?|month|two months",
     1: "(?:three|3|drei|trois|tres|tre|drie)[ -](?:months?|monate\\w?|mois|meses|mesi|maanden)"
-    "|(?:twelve|thirteen|fourteen|sixteen|1[2346])[ -]weeks?|period",
+    "|(?:twelve|thirteen|fourteen|sixteen|1[2346])[ -]weeks?|(?<!holiday )period",
     2: "(?:six|6|sechs|seis|sei|zes|sex)[ -](?:months?|monate\\w?|mois|meses|mesi|maanden|manader\\w*)"
     "|(?:twenty-six|2[4678])[ -]weeks?|half[ -]year|year[ -]to[ -]date|ytd",
     3: "(?:nine|9|neun|neuf|nueve|nove|negen|nio)[ -](?:months?|monate\\w?|mois|meses|mesi|maanden)"

@@ -1,5 +1,6 @@
 """Which quarter a claim is about, drawing on the rest of the page where it does not say."""
 
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
@@ -39,13 +40,20 @@ class Placing:
     def of_period(self, period: Period) -> Place:
         place = self._by_label_or_end(period)
         theme = self.theme
-        if place.is_sure or theme is None or not theme.is_sure:
+        if (
+            place.is_sure
+            or theme is None
+            or not theme.is_sure
+            or place.is_doubtful != theme.is_doubtful
+        ):
             return place
         # "The third quarter" is the one nearest to the quarter that the page is about.
         offset = theme.offset + (place.offset - theme.offset + 2) % 4 - 2
         return theme._replace(offset=offset, quarters=place.quarters, is_inherited=True)
 
     def _by_label_or_end(self, period: Period) -> Place:
+        if not period.naming and self._says_fiscal:
+            period = replace(period, naming="fiscal")
         place = self._quarters.place(period)
         if not place.by_label or period.naming == "calendar" or self._label_error is None:
             return place
@@ -64,6 +72,10 @@ class Placing:
             and self._subjects.named_at(sentence, len(sentence.lower)) is not Subject.OTHER
             for period in page.read(sentence).times.main_periods()
         ]
+
+    @cached_property
+    def _says_fiscal(self) -> bool:
+        return any(period.naming == "fiscal" for period, _ in self._opening_periods)
 
     def _lies_ahead(self, sentence: Sentence, period: Period) -> bool:
         prose = self._page.read(sentence)
@@ -96,7 +108,9 @@ class Placing:
             self._quarters.place_of_label(named),
         )
         error = by_end.offset - by_label.offset
-        return error if by_end.is_sure and by_label.is_sure else (error + 2) % 4 - 2
+        if by_end.is_sure and by_label.is_sure:
+            return error
+        return -(-error % 4) if self._quarters.label_may_be_calendar else (error + 2) % 4 - 2
 
     @cached_property
     def theme(self) -> Place | None:
@@ -138,7 +152,21 @@ class Placing:
             sentence.is_heading and sentence.start > _OPENING
         ):
             return None
-        return self.theme or (self.previewed if claim.shift else None)
+        if self.theme or claim.shift:
+            return self.theme or self.previewed
+        # "The quarter" or a bare beat, after "Acme's June quarter was feared to be weak".
+        refers_back = (
+            claim.kind == "outcome" and not self._is_preview and claim.stance is Stance.REPORTED
+        )
+        return self.previewed._replace(is_sure=False) if refers_back and self.previewed else None
+
+    @cached_property
+    def _is_preview(self) -> bool:
+        page = self._page
+        return any(
+            s.has(cues("schedule")) or " will " in s.words
+            for s in (*page.title.opening(_OPENING), *page.text.opening(_OPENING))
+        )
 
     def _report_day(self, sentence: Sentence) -> Place | None:
         if sentence.dates and sentence.has(TOPICS):
@@ -153,6 +181,8 @@ class Placing:
 
     def stands_among_forecasts(self, claim: Claim) -> bool:
         """Whether a number with no verb takes after a forecast: one above it, or the whole page."""
+        if claim.sentence.has(cues("out", "update")):
+            return False
         for earlier in claim.sentence.earlier(_LIST_CARRY):
             stance = self._page.read(earlier).stances.at(len(earlier.lower))
             if stance is Stance.FORECAST or (stance is Stance.UNSTATED and earlier.has(_AHEAD)):
@@ -161,7 +191,12 @@ class Placing:
                     or earlier.index + 2 >= claim.sentence.index
                     or self.previewed is not None
                 )
-            if earlier.has(cues("reported", "headline", "last_report", "out", "update")):
+            if (
+                stance is not Stance.UNSTATED
+                and earlier.has(cues("reported", "headline"))
+                or earlier.has(cues("last_report", "out"))
+                or earlier.find(cues("update"), 0, 12)
+            ):
                 return False
         title = self._page.title
         is_titled_so = (

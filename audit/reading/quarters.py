@@ -57,12 +57,15 @@ class Quarters:
     def __init__(self, case: Case) -> None:
         self.end = case.period_end_date
         self.cutoff_day = case.cutoff.astimezone(NEW_YORK).date()
+        self._counts_weeks = (self.end + timedelta(days=1)).day != 1 and self.end.day != 30
         middle = self.end - timedelta(days=45)
         self.calendar_label = (middle.year, (middle.month + 2) // 3)
         self.label = self._read_label(case.fiscal_period.lower()) or self.calendar_label
         says_fiscal = re.search("fy|fiscal", case.fiscal_period.lower())
         # Benchmarks often label by the calendar, whatever the company calls the quarter.
         self.label_may_be_calendar = self.label == self.calendar_label and not says_fiscal
+        # A fiscal name runs up to three quarters ahead of the calendar; four if the year ends in January.
+        self._furthest_ahead = 3 if (self.end - timedelta(days=10)).month % 3 == 0 else 4
 
     def _read_label(self, label: str) -> tuple[int, int] | None:
         words = vocabulary("en")
@@ -87,7 +90,11 @@ class Quarters:
         year, quarter = self.calendar_label if period.naming == "calendar" else self.label
         offset = (period.quarter or 4) - quarter
         offset = offset + 4 * (period.year - year) if period.year else -(-offset % 4)
-        is_doubtful = self.label_may_be_calendar and period.naming == "fiscal" and abs(offset) < 4
+        is_doubtful = (
+            self.label_may_be_calendar
+            and period.naming == "fiscal"
+            and (period.year is None or 0 <= offset < self._furthest_ahead)
+        )
         return Place(offset, period.year is not None, period.quarters, True, is_doubtful)
 
     def place_of_end(self, written: WrittenDate) -> Place:
@@ -96,6 +103,8 @@ class Quarters:
         offset = round(days / QUARTER_DAYS)
         if offset == 0 and abs(days) > _SAME_QUARTER_DAYS:
             offset = 1 if days > 0 else -1
+        if self._counts_weeks and written.day and not written.year and days in (1, 2):
+            return Place(-4, True)  # such a quarter ends a day or two earlier each year
         return Place(offset, True) if written.year else Place(-(-offset % 4), False)
 
     def last_ended(self, day: date) -> int:

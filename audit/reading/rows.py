@@ -11,7 +11,8 @@ from audit.reading.text import Part
 _LONGEST_ROW = 1200
 _CAPTION = 240  # characters before a table that may say what it holds
 _LINES_WITH_CELLS = re.compile(
-    r"\||\t|\d\)?,[-(\d]\d*\.\d|\d;[-(\d]|\d[%)mb]? +[-+$( ]{0,4}\d[\d.,]*[%)mb* ]*$", re.M
+    r"\||\t|\d\)? / [-+($]{0,2}\d|\d\)?,[-(\d]\d*\.\d|\d;[-(\d]|\d[%)mb]? +[-+$( ]{0,4}\d[\d.,]*[%)mb* ]*$",
+    re.M,
 )
 _RULE = re.compile(r"[\s|:=_-]*")
 _VALUE = r"[-+(]{0,2}(?:\$ *)?[-(]?\d[\d,.]*(?: ?\))?(?:[mbk%]|bn|mm)?\)?[*ae]?|-{1,3}|n/a"
@@ -60,7 +61,7 @@ def _split(line: str, separator: str) -> list[str]:
     if separator:
         return [
             cell.strip(' "')
-            for cell in line.strip().removeprefix("|").removesuffix("|").split(separator)
+            for cell in line.strip(" ").removeprefix("|").removesuffix("|").split(separator)
         ]
     values: list[str] = []
     lower, end = line.lower(), len(line)
@@ -81,7 +82,9 @@ def find_tables(part: Part) -> Iterator[Table]:
     done = 0
     while found := _LINES_WITH_CELLS.search(text, done):
         start = text.rfind("\n", done, found.start()) + 1 or done
-        separator = next((mark for mark in "|\t;," if mark in found[0][:3]), "")
+        separator = next(
+            (mark for mark in ("|", "\t", ";", ",", " / ") if mark in found[0][:5]), ""
+        )
         if separator == "," and found[0].count(" "):
             separator = ""
         lines = list(_block(text, start, separator))

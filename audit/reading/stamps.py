@@ -29,6 +29,7 @@ _LABEL_GAP = re.compile(
 _CLOCK = re.compile(
     r",? {0,2}(?:at |[-|~] |t)?(\d\d?):(\d\d)(?::\d\d)? ?(?:([ap])\.?m\b\.?)? ?(e[sd]?t|utc|gmt|z)\b"
 )
+_ON_THE_HOUR = re.compile(r"\W{1,4}(?:at )?\d\d?:[03]0\b")
 _BYLINE = re.compile(r"[*_#\s]*(?:by [^|~\d]{3,50}[|~,-] ?|[^|~]{0,40}[|~] ?)?(?:[a-z]+\.?, )?")
 
 
@@ -114,7 +115,7 @@ def _dateline(sentence: Sentence, written: WrittenDate) -> Stamp | None:
     ):
         is_sure = True
     elif is_head and _BYLINE.fullmatch(text, 0, written.start) and _stands_alone(sentence, written):
-        if _announces_event(sentence):
+        if _announces_event(sentence) or _ON_THE_HOUR.match(text, written.end):
             return None
         is_sure = text.lstrip("*_ ").startswith("by ")
     else:
@@ -161,7 +162,8 @@ def _announces_event(sentence: Sentence) -> bool:
     part = sentence.part
     near = range(max(0, sentence.index - 2), min(len(part), sentence.index + 3))
     ahead = cues("event", "schedule", "due", "next_report", "expect")
-    return any(part.sentence(index).has(ahead) for index in near)
+    is_labelled = any(len(line.lower) < 16 and line.is_heading for line in sentence.earlier(1))
+    return is_labelled or any(part.sentence(index).has(ahead) for index in near)
 
 
 def _instant(day: date, clock: re.Match[str] | None) -> datetime | None:

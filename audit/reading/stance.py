@@ -5,9 +5,10 @@ from bisect import bisect_right
 from enum import Enum
 
 from audit.reading.sentence import Sentence
-from audit.reading.vocabulary import COMPARISONS, FORECASTS, METRICS, Mark, cues
+from audit.reading.vocabulary import COMPARISONS, FORECASTS, METRICS, TOPICS, Mark, cues
 
 _BENCHMARK_REACH = 48  # from "beat" to "the Zacks consensus"
+_NEGATION_REACH = 40
 _STRONG = cues("reported", "headline", "beat", "outcome", "out")
 _WEAK = cues("changed", "changes")
 _SIGNALS = _STRONG | _WEAK | FORECASTS | cues("schedule", "negation", "break", "when")
@@ -44,11 +45,19 @@ class Stances:
     def at(self, at: int) -> Stance:
         if self._is_hedged:
             return Stance.FORECAST
-        turns = self._turns[self.aside_at(at)] or self._turns[None]
+        aside = self.aside_at(at)
+        if aside and self._follows_forecast_figure(aside[0]):
+            return Stance.FORECAST  # "sees sales of $5 million, which beat estimates"
+        turns = self._turns[aside] or self._turns[None]
         if not turns:
             is_past = "past" in self._sentence.cues or self._sentence.regular_past_forms()
             return Stance.REPORTED if is_past else Stance.UNSTATED
         return turns[max(0, bisect_right(turns, at, key=lambda turn: turn[0]) - 1)][1]
+
+    def _follows_forecast_figure(self, at: int) -> bool:
+        is_figure = re.search(r"(?:\d|illion|share), $", self._sentence.lower[max(0, at - 9) : at])
+        before = [stance for start, stance in self._turns[None] if start < at]
+        return bool(is_figure) and before[-1:] == [Stance.FORECAST]
 
     def _walk(self, aside: tuple[int, int] | None) -> list[tuple[int, Stance]]:
         turns: list[tuple[int, Stance]] = []
@@ -58,7 +67,8 @@ class Stances:
             if mark in self.benchmarks or self.aside_at(mark.start) != aside:
                 continue
             if "break" in mark.cues:
-                if self._sentence.lower[mark.start : mark.end] != "as":
+                is_as = self._sentence.lower[mark.start : mark.end] == "as"
+                if not is_as or (holder and "estimate" in holder.cues):
                     holder, clause_start = None, mark.start
             elif stance := self._stance_of(mark, holder):
                 holder = None if stance is Stance.REPORTED else _firmer(holder, mark)
@@ -68,7 +78,7 @@ class Stances:
 
     def _stance_of(self, mark: Mark, holder: Mark | None) -> Stance | None:
         if "negation" in mark.cues:
-            return Stance.NEGATED
+            return Stance.NEGATED if _denies(self._sentence, mark) else None
         if "when" in mark.cues:
             following = self._sentence.find(_STRONG, mark.end)
             return Stance.FORECAST if following and "headline" in following[0].cues else None
@@ -95,6 +105,14 @@ class Stances:
 
 def _firmer(holder: Mark | None, mark: Mark) -> Mark:
     return holder if holder and "expect" in holder.cues and "expect" not in mark.cues else mark
+
+
+def _denies(sentence: Sentence, mark: Mark) -> bool:
+    """Whether a negation bears on a result, unlike in "No. 2" or "with no debt"."""
+    following = sentence.find(_SIGNALS | TOPICS, mark.end, mark.end + _NEGATION_REACH)
+    return bool(following) and not re.search(
+        r"^\. ?\d|[,;]", sentence.lower[mark.end : following[0].start]
+    )
 
 
 def _is_time_of_day(sentence: Sentence, mark: Mark) -> bool:

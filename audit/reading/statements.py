@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from audit.reading.claim import Claim, Kind
+from audit.reading.figures import metric_of
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance, Stances
 from audit.reading.vocabulary import FORECASTS, METRICS, TOPICS, VERBS, Mark, cues
@@ -24,7 +25,8 @@ def statement_claims(sentence: Sentence, stances: Stances) -> Iterator[Claim]:
             stance = stances.at(verb.start)
             if stance is Stance.UNSTATED or (kind == "call" and "schedule" not in sentence.cues):
                 stance = Stance.REPORTED
-            yield Claim(sentence, mark.start, kind, stance)
+            metric = metric_of(mark.cues, False) if kind == "change" else ""
+            yield Claim(sentence, mark.start, kind, stance, metric)
 
 
 _Found = Iterator[tuple[Kind, Mark, Mark]]  # the kind, what it is about, and its verb
@@ -46,8 +48,19 @@ def _outcomes(sentence: Sentence, stances: Stances) -> _Found:
     comparisons = {m for m in stances.benchmarks.values() if m.cues & cues("beat", "compare")}
     for mark in sorted({*comparisons, *sentence.find(cues("outcome"))}):
         measured = sentence.find(TOPICS | cues("other_money", "shares"), 0, mark.start)
-        if measured and not measured[-1].cues & TOPICS and not sentence.find(TOPICS, mark.start):
+        if (
+            measured
+            and not measured[-1].cues & TOPICS
+            and not sentence.find(TOPICS, mark.start)
+            and "beat" not in mark.cues
+        ):
             continue  # "the stock trades below analysts' targets"
+        if (
+            "compare" in mark.cues
+            and re.search(r"\b(?:the|an?) $", sentence.lower[: mark.start])
+            and not sentence.find(VERBS, 0, mark.start)
+        ):
+            continue  # "the low end of the outlook"
         ahead = sentence.find(TOPICS | FORECASTS, mark.end, mark.end + 34)
         guided = [m for m in ahead if "estimate" in m.cues and m not in stances.benchmarks]
         if (
@@ -69,10 +82,18 @@ def _releases(sentence: Sentence, stances: Stances) -> _Found:
             yield "release", topic, verb
     for mark in sentence.find(cues("out")):
         yield "release", mark, mark
-    if sentence.has(_MOVING | cues("past", "after")):
+    if sentence.has(_MOVING | cues("past", "after")) or sentence.is_heading:
         for mark in sentence.find(cues("verdict")):
             topics = _topics(sentence, stances, mark.end, mark.end + 28)
-            if topics and "results" in topics[0].cues and not sentence.has(_AHEAD | FORECASTS):
+            beside = [period for period in sentence.periods if 0 <= period.start - mark.end <= 2]
+            if beside and beside[0].quarters == 1 and not sentence.has(_AHEAD | FORECASTS):
+                yield "change", mark, mark  # "a strong second quarter"
+            elif (
+                topics
+                and "results" in topics[0].cues
+                and not sentence.words.startswith(" growth", topics[0].end)
+                and not sentence.has(_AHEAD | FORECASTS)
+            ):
                 yield "release", topics[0], mark
 
 
@@ -115,24 +136,28 @@ def _changes(sentence: Sentence, stances: Stances) -> _Found:
 
 
 def _reactions(sentence: Sentence, stances: Stances) -> _Found:
+    has_percent = "%" in sentence.lower or "percent" in sentence.lower
     if "|" in sentence.lower and _SIGNED_PERCENT.search(sentence.lower):
         for topic in sentence.find(cues("results"))[:1]:  # a row in a table of movers
             yield "reaction", topic, topic
-    if not sentence.has(_MOVING) and not (
-        "shares" in sentence.cues and "difference" in sentence.cues
-    ):
+    if not (has_percent or sentence.has(_MOVING | cues("shares"))):
         return
     for link in sentence.find(cues("after")):
-        reach = 22 if link.end - link.start <= 4 else 45
-        for topic in _topics(sentence, stances, link.end, link.end + reach)[:1]:
-            is_report = "results" in topic.cues and stances.at(topic.start) is not Stance.FORECAST
-            if is_report and not sentence.find(_AHEAD, link.start, topic.end + 16):
+        reach = 26 if link.end - link.start <= 2 else 55
+        named = _topics(sentence, stances, link.end, link.end + reach)
+        occasions = [
+            mark
+            for mark in sentence.find(cues("occasion"), link.end, link.end + reach)
+            if any(0 <= mark.start - period.end <= 12 for period in sentence.periods)
+        ]
+        for topic in [mark for mark in named if "results" in mark.cues][:1] or occasions[:1]:
+            if not sentence.find(cues("schedule", "expect"), link.start, topic.end + 16):
                 yield "reaction", topic, topic
 
 
 def _calls(sentence: Sentence, stances: Stances) -> _Found:
     for mark in sentence.find(cues("call")):
-        if not sentence.has(cues("expect", "negation")):
+        if sentence.periods and not sentence.has(cues("expect", "negation")):
             yield "call", mark, mark
     for mark in sentence.find(cues("welcome")):
         if sentence.periods and sentence.find(cues("results", "event"), mark.end):

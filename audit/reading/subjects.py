@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from audit.reading.amounts import NUMBER_WORDS
 from audit.reading.claim import Claim
 from audit.reading.page import Page
 from audit.reading.sentence import Sentence
@@ -54,6 +55,7 @@ _ARTICLE = re.compile(r"\b(?:the|an?|our|its|der|die|das|den|dem|des|ein\w{0,2}|
 _LIST_GAP = re.compile(r"(?:\([^()]{0,30}\)|[A-Z][\w&.'-]*|and|und|et|[ye]|[ ,&.])*+")
 _SOURCE = re.compile(r" (?:from|at|by|of|for|von|de|di|van|bei|chez)(?: [a-z-]+){0,4} ")
 _CARRY = 4  # sentences over which "it" and "the company" still mean the last one named
+_DIVISION_REACH = 60
 _MANY_COMPANIES = 4
 _SAME_NAME = 88
 
@@ -94,19 +96,42 @@ class Subjects:
             return True
         page = self._page
         for sentence in page.title.opening(300):
-            if leader := self._leader(sentence):
-                return leader is Subject.OWN or self._is_listed(sentence)
-        if len(_TICKER.findall(page.text.folded, 0, 6000)) >= _MANY_COMPANIES + len(
-            self.mentions.get(page.text, ())
-        ):
+            leader = self._leader(sentence)
+            if (
+                leader is Subject.OWN
+                or (self._acts_in(sentence) and not sentence.has(TOPICS))
+                or self._is_listed(sentence)
+            ):
+                return True
+            if leader:
+                return False
+        own = self.mentions.get(page.text, [])
+        if len(_TICKER.findall(page.text.folded, 0, 6000)) >= _MANY_COMPANIES + len(own):
             return False
         if self.mentions.get(page.url):
             return True
-        own = self.mentions.get(page.text)
         if own and own[0].start < 1500:
             leaders = filter(None, map(self._leader, page.text.opening(own[0].start)))
             return next(leaders, None) is Subject.OWN
         return False
+
+    def _acts_in(self, sentence: Sentence) -> bool:
+        return any(
+            n.subject is Subject.OWN and not self._is_object(sentence, n)
+            for n in self.names(sentence)
+        )
+
+    def _is_nickname(self, word: str) -> bool:
+        """Whether a word begins like our name and stands for it in the headline of our story."""
+        page = self._page
+        own = self.mentions.get(page.text, [])
+        return (
+            word[:2] == self._own_words[0][:2]
+            and bool(own)
+            and own[0].start < 80
+            and f"{word} " in page.title.words
+            and word not in page.text.words[: own[0].start + 200]
+        )
 
     def _is_listed(self, sentence: Sentence) -> bool:
         names = self.names(sentence)
@@ -137,7 +162,12 @@ class Subjects:
         if after and _SOURCE.fullmatch(sentence.lower, word_end, after[0].start):
             return after[0].subject  # "results from Acme"
         before = [n for n in names if n.start < at and stances.aside_at(n.start) in (aside, None)]
-        acting = [name for name in before if not self._is_object(sentence, name)]
+        # A product or a division is the subject only of what follows it closely.
+        acting = [
+            n
+            for n in before
+            if not self._is_object(sentence, n) and (n.is_company or at - n.end < _DIVISION_REACH)
+        ]
         if acting:
             return self._of_list(sentence, acting)
         if before and before[-1].subject is Subject.OWN:
@@ -153,10 +183,26 @@ class Subjects:
             return owner
         if not self.owns_page and not self._is_named_shortly_before(sentence):
             return owner
-        for earlier in sentence.earlier(_CARRY if sentence.part.where == "text" else 1):
+        reach = _CARRY if self.owns_page or "it" in sentence.cues else 2
+        for earlier in sentence.earlier(reach if sentence.part.where == "text" else 1):
+            if self.owns_page and self._acts_in(earlier):
+                return Subject.OWN
             if leader := self._leader(earlier):
-                return leader
+                return (
+                    leader
+                    if self.owns_page
+                    or not self._has_other_owner
+                    or "it" in sentence.cues
+                    or leader is Subject.OTHER
+                    else Subject.UNKNOWN
+                )
         return owner
+
+    @cached_property
+    def _has_other_owner(self) -> bool:
+        return any(
+            self._leader(sentence) is Subject.OTHER for sentence in self._page.title.opening(300)
+        )
 
     def _is_named_shortly_before(self, sentence: Sentence) -> bool:
         own = self.mentions.get(sentence.part, [])
@@ -170,6 +216,10 @@ class Subjects:
 
     @staticmethod
     def _is_object(sentence: Sentence, name: _Name) -> bool:
+        if sentence.lower.startswith("'s ", name.end) and sentence.find(
+            cues("rival"), name.end, name.end + 20
+        ):
+            return True  # "Bolt, Acme's closest rival, posted"
         return bool(_AS_OBJECT.search(sentence.lower, max(0, name.start - 20), name.start))
 
     @staticmethod
@@ -218,7 +268,9 @@ class Subjects:
         self, sentence: Sentence, run: re.Match[str], own: list[tuple[int, int]]
     ) -> _Name | None:
         words = re.findall(r"[a-z\d]+", run[0].lower())
-        if _PLAIN.issuperset(words) or LEGAL_FORMS.issuperset(words):
+        if _PLAIN.issuperset(
+            word for word in words if word not in NUMBER_WORDS
+        ) or LEGAL_FORMS.issuperset(words):
             return None
         start, end = run.span()
         ticker = _TICKER.match(sentence.folded, end)
@@ -232,12 +284,19 @@ class Subjects:
         ):
             return _Name(start, end, Subject.OWN, True)
         has_legal_form = len(words) > 1 and words[-1] in LEGAL_FORMS - {"company", "group"}
-        if ticker or has_legal_form or sentence.find(cues("rival"), start - 12, start):
+        is_introduced = sentence.find(cues("rival"), start - 12, start) or sentence.lower.endswith(
+            "shares of ", 0, start
+        )
+        if ticker or has_legal_form or is_introduced:
             return _Name(start, end, Subject.OTHER, True)
+        if len(words) == 1 and self._is_nickname(words[0]):
+            return _Name(start, end, Subject.OWN, True)
         if _ARTICLE.search(sentence.lower, max(0, start - 6), start) or _ARTICLE.match(
             words[0] + " "
         ):
             return None
+        if len(words) > 1 and words[-1] in TRADES and start == 0 and words[0] not in _PLAIN:
+            return _Name(start, end, Subject.OTHER, True)
         return _unmarked_name(sentence, start, end, len(words))
 
 
@@ -257,6 +316,14 @@ def _unmarked_name(sentence: Sentence, start: int, end: int, length: int) -> _Na
         )
     if start == 0 and _DESCRIBED.match(rest):
         return _Name(start, end, Subject.OTHER, length > 1)
+    if (
+        sentence.part.where == "text"
+        and not sentence.is_heading
+        and re.search(
+            r"\b(?:of|to|in|by|at|from|the \w+) $", sentence.lower[max(0, start - 12) : start]
+        )
+    ):
+        return None
     has_period = any(end <= period.start <= end + 3 for period in sentence.periods)
     is_capital_anyway = start == 0 and length == 1 and not sentence.is_heading
     if (

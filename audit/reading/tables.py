@@ -184,7 +184,9 @@ class TableReader:
             says_per_share = says_per_share or is_small
         claim.is_per_share = is_small and says_per_share
         claim.metric = metric_of(named or cues(), claim.is_per_share)
-        if _SHARE_COUNT.search(label) or (named is None and not claim.is_per_share):
+        if _SHARE_COUNT.search(label) or (
+            named is None and not claim.is_per_share and "total" not in label.split()
+        ):
             claim.metric = "other"
         if amount.unit == "percent" or "surprise" in own:
             claim.kind = "outcome" if "surprise" in own and amount.value else "difference"

@@ -14,7 +14,7 @@ _STOP = re.compile(
     r"""[.!?\n](?:(?<=\n)\s*|["')]? +(?=["$]?[A-Z\d])|(?<=[a-z]{3}\.)(?=[A-Z][a-z]))"""
 )
 _ABBREVIATION = re.compile(
-    r"\b(?:[A-Z]|inc|corp|co|cos|ltd|no|vs|est|adj|approx|mr|mrs|ms|dr|st|jr|calif|mio|mrd|mill|ca"
+    r"(?<!/)\b(?:[A-Z]|inc|corp|co|cos|ltd|no|vs|est|adj|approx|mr|mrs|ms|dr|st|jr|calif|mio|mrd|mill|ca"
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|okt|nov|dec|dez|[ap]\.m)$",
     re.IGNORECASE,
 )
@@ -23,6 +23,7 @@ _UNFINISHED_LINE = re.compile(r" (?:of|the|to|and|or|was|were|for|an?|in|from|wi
 # A card sets each label on one line and its value on the next.
 _LABEL_LINE = re.compile(r"\n[A-Za-z][A-Za-z ().:/-]{1,38}$")
 _VALUE_LINE = re.compile(r"[-+$(]{0,3}\d[^\n]{0,20}(?:\n|$)")
+_SUBHEAD = re.compile(r"(?:[A-Z][A-Z'.,&-]+ ){2,12}(?=[A-Z]c?[A-Z]?[a-z])")  # run in, in capitals
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff]")
 
 
@@ -50,6 +51,8 @@ class Part:
     def _starts(self) -> list[int]:
         starts = [0]
         ends = [stop.end() for stop in _STOP.finditer(self.folded) if self._is_stop(stop)]
+        subheads = (_SUBHEAD.match(self.folded, end) for end in ends)
+        ends = sorted(ends + [subhead.end() for subhead in subheads if subhead])
         for end in (*ends, len(self.folded)):
             while end - starts[-1] > _LONGEST_SENTENCE:
                 limit = starts[-1] + _LONGEST_SENTENCE

@@ -1,6 +1,7 @@
 """Which of a sentence's periods a claim belongs to."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from audit.reading.claim import Claim
@@ -20,7 +21,9 @@ _SHIFTS: dict[str, int | None] = {
 _RELATIVE = cues("year_ago", "last_quarter", "next_quarter", "habit", "monthly")
 _TURNS = COMPARISONS | VERBS | cues("break")
 _COMPARISON_REACH = 130
-_PER_SHARE_ASIDE = re.compile(r",? or [^,]{1,40},?")
+_PER_SHARE_ASIDE = re.compile(r",? or [^,]{0,40},?")
+# "... from the $5 million it earned a year ago"
+_RELATIVE_VERB = re.compile(r"(?:\d|illion|share|cents)(?: (?:it|they|we|the company))? $")
 _COMPARISON_END = re.compile(r"\bto \W{0,2}\d|[;:)]|, (?!20)| (?:on|with) (?:net )?(?:rev|sales)")
 
 
@@ -41,6 +44,10 @@ def _shift(mark: Mark) -> int | None:
 def is_compared(sentence: Sentence, at: int) -> bool:
     """Whether a point of the sentence is on the far side of a comparison."""
     before = sentence.find(_TURNS, max(0, at - _COMPARISON_REACH), at)
+    if before and _RELATIVE_VERB.search(
+        sentence.lower, max(0, before[-1].start - 24), before[-1].start
+    ):
+        before.pop()
     if not before or before[-1].cues.isdisjoint(("base", "compare")):
         return False
     between = _PER_SHARE_ASIDE.sub("", sentence.lower[before[-1].end : at])
@@ -86,14 +93,28 @@ class Times:
                 claim.period = others[0] if others else None
         if claim.is_base:
             own = self._of_base(claim)
-            if own and own.period:
+            if (
+                own
+                and own.period
+                and own.period.quarters == 4
+                and main
+                and main.period
+                and main.period.quarters == 1
+            ):
+                claim.period, claim.shift = (
+                    replace(main.period, year=own.period.year, ends=None),
+                    0 if main.period.quarter else -4,
+                )
+            elif own and own.period:
                 claim.period, claim.shift = own.period, own.shift
                 if main and own.shift == 0 and _same_label(own.period, main.period):
                     claim.shift = -4
             else:
                 claim.shift = own.shift if own else -4
         elif not (main and main.period and main.period.quarters == 1) and not claim.shift:
-            claim.reported_on = next(iter(report_dates(self._sentence)), None)
+            days = report_dates(self._sentence)
+            told = (day for day in days if self._stances.at(day.start) is not Stance.FORECAST)
+            claim.reported_on = next(told, None)
 
     def _main(self, claim: Claim) -> _Time | None:
         aside = self._stances.aside_at(claim.at)
@@ -103,11 +124,14 @@ class Times:
             for time in self._times
             if not time.is_compared
             and self._stances.aside_at(time.start) in (aside, None)
-            and (is_forecast or not self._is_forecast(time))
+            and (is_forecast or self._heads_sentence(time) or not self._is_forecast(time))
         ]
         if not times:
             return None
         return min(times, key=lambda time: self._distance(claim, time))
+
+    def _heads_sentence(self, time: _Time) -> bool:
+        return time.start <= 3 and self._sentence.lower.startswith(":", time.end)
 
     def _is_forecast(self, time: _Time) -> bool:
         follows = self._sentence.find(cues("estimate"), time.end, time.end + 18)
@@ -123,7 +147,8 @@ class Times:
         pauses = len(re.findall(r", (?!or )| and ", between)) if is_after else 0
         distance = len(between) + 200 * crossings + 80 * pauses
         if time.period is None and not pauses and not crossings:
-            return distance / 10  # "a year ago" overrides the label beside it
+            # "A year ago" overrides the label beside it; "usually" only speaks where none does.
+            return distance + 40 if time.shift is None else distance / 100
         return distance + (60 if time.period and time.period.quarters == 4 else 0)
 
     def _of_base(self, claim: Claim) -> _Time | None:

@@ -44,6 +44,7 @@ Cue = Literal[
     "update",
     "out",  # "the numbers are out"
     "shares",
+    "occasion",  # after a quarter's name, its report: "the Q2 call"
     "after",
     # Metrics
     "results",
