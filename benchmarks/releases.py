@@ -4,7 +4,6 @@ A third of the companies are held out by a hash of the ticker. Only the others l
 """
 
 import argparse
-import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from audit.answers import FIGURES, load_answers
 from audit.benchmark.figures.readings import Stated, agree
 from audit.benchmark.figures.release import read_release
 from audit.evaluation.labels import load_labels
+from benchmarks.accuracy import is_held_out
 from benchmarks.pages import LEAKSET, leakset_pages
 from snapshot.cases import load_cases
 from snapshot.sources.pages import parse_page
@@ -33,10 +33,6 @@ class Trial(NamedTuple):
         return "right" if agree(self.figure, self.expected, self.stated.chosen.value) else "wrong"
 
 
-def is_held_out(ticker: str) -> bool:
-    return int(hashlib.sha256(ticker.encode()).hexdigest(), 16) % 3 == 0
-
-
 def trials(held_out: bool, most: int | None) -> Iterator[Trial]:
     pages = leakset_pages()
     cases = load_cases(LEAKSET / "cases.jsonl")
@@ -53,8 +49,9 @@ def trials(held_out: bool, most: int | None) -> Iterator[Trial]:
         case = cases[page["case_id"]]
         stated = read_release([parse_page(page).capture], case)
         expected = dict(answers[case.case_id].figures)
-        # The set's eps is on the consensus's basis, which for some companies is GAAP.
-        if expected.get("eps") == expected.get("eps_gaap"):
+        # The set's eps is on the consensus's basis. Where that is GAAP, silence is right.
+        is_silent = not stated.get("eps", Stated()).chosen
+        if is_silent and expected.get("eps") == expected.get("eps_gaap"):
             expected.pop("eps", None)
         for figure, value in expected.items():
             yield Trial(case.case_id, figure, value, stated.get(figure, Stated()))

@@ -8,6 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from audit.answers import SPELLINGS
 from snapshot.errors import InputError
 from snapshot.files import write_csv, write_jsonl, write_text
 from snapshot.rows import Row
@@ -53,7 +54,7 @@ class UserTable:
         """Add a row of the user's. Where the case has a value already, they must agree."""
         cells = self._rows.setdefault(case_id, {})
         for written, cell in row.cells.items():
-            header = self._header(written)
+            header = self._header(self._spelling(written, row))
             number = _number(row, written)
             # Our own numbers have a decimal point, and a file must not mix the two marks.
             respelt = row.sheet.decimal_marks == {","} and re.search("[.,]", str(cell))
@@ -95,6 +96,13 @@ class UserTable:
 
     def _header(self, column: str) -> str:
         return self._headers.setdefault(column_key(column) or column, column)
+
+    def _spelling(self, column: str, row: Row) -> str:
+        """The name under which the table has this figure already: eps for actual_eps."""
+        names = next(
+            (n for n in SPELLINGS.values() if column_key(column) in map(column_key, n)), ()
+        )
+        return next((name for name in names if self.has(name) and not row.has(name)), column)
 
     def _read(self, header: str, cell: Any) -> float | None:
         return _number(Row(Sheet(self.path), None, {header: cell}), header)

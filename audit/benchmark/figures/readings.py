@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from snapshot.captures import Capture
+
 PER_SHARE = ("eps", "eps_gaap")
+MAX_EPS = 1000  # a larger number in a row about shares is a count or a total
+_QUOTE_CHARS = 160
 _HALF_CENT = 0.005
 _DERIVATION_ERROR = 0.001  # a year less nine months, each rounded, can miss by a unit or two
 
@@ -20,6 +24,11 @@ class Stated:
 
     chosen: Reading | None = None
     readings: Sequence[Reading] = ()
+
+
+def quoted(value: float, document: Capture, passage: str) -> Reading:
+    words = " ".join(passage.split())[:_QUOTE_CHARS]
+    return Reading(round(float(value), 6), f'{document.url}: "{words}"')
 
 
 def agree(figure: str, one: float, other: float) -> bool:

@@ -1,34 +1,55 @@
 """Choosing a quarter's figures among the claims that its earnings release makes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from audit.benchmark.figures.readings import Reading, Stated, agree, precision
+from audit.answers import FIGURES
+from audit.benchmark.figures.readings import MAX_EPS, Reading, Stated, agree, precision, quoted
+from audit.benchmark.figures.statements import read_tables
+from audit.reading.claim import Claim
 from audit.reading.release import reported_claims
 from snapshot.captures import Capture
 from snapshot.cases import Case
 
-_QUOTE_CHARS = 160
+_LEAD_CHARS = 200
+# The claim reader must miss no leak, so it also gives segments and subtotals. These are the words
+# that stand before the company's own figure.
+_WHOLE = r"(?:^|[^a-z ] ?|\b(?:total|consolidated|gaap|record|reported|achieved|announced|quarter|"
+_WHOLE += r"quarterly|company|and|of|on) )"
+_LEADS = {
+    "revenue": re.compile(rf"{_WHOLE}(?:net )?(?:revenues?|sales)\b(?:(?!segment|includ)[^$])*$"),
+    "net_income": re.compile(r"\bnet (?:income|earnings|profit|loss)\b(?:(?!includ)[^$])*$"),
+    "eps": re.compile(r"\b(?:eps|earnings|net (?:income|profit|loss)|loss per)\b"),
+}
 
 
 def read_release(documents: Iterable[Capture], case: Case) -> dict[str, Stated]:
     """Each figure comes from the first document that states it, since later ones are slides."""
     stated: dict[str, Stated] = {}
     for document in documents:
-        mentions = defaultdict(list)
+        tabled, prose = read_tables(document, case), defaultdict(list)
         for claim in reported_claims(document, case):
-            if figure := _figure(claim.metric, claim.adjusted):
-                quote = " ".join(claim.quote.split())[:_QUOTE_CHARS]
-                mentions[figure].append(Reading(claim.value, f'{document.url}: "{quote}"'))
-        for figure, readings in mentions.items():
-            stated.setdefault(figure, _choose(figure, readings))
+            if figure := _headline_figure(claim):
+                prose[figure].append(quoted(claim.value, document, claim.quote))
+        for figure in FIGURES:
+            rows = tabled.get(figure, [])
+            if rows and figure != "eps":
+                stated.setdefault(figure, Stated(rows[0], [*rows, *prose[figure]]))
+            elif mentions := [*rows, *prose[figure]]:
+                stated.setdefault(figure, _choose(figure, mentions))
     return stated
 
 
-def _figure(metric: str, adjusted: bool | None) -> str | None:
-    if metric == "eps":
-        return "eps" if adjusted else "eps_gaap"
-    return metric if metric in ("revenue", "net_income") and not adjusted else None
+def _headline_figure(claim: Claim) -> str | None:
+    if claim.span or claim.metric not in _LEADS:
+        return None
+    lead = claim.sentence.lower[max(0, claim.at - _LEAD_CHARS) : claim.at].rstrip("$( ")
+    if not _LEADS[claim.metric].search(lead):
+        return None
+    if claim.metric == "eps":
+        return None if abs(claim.value) >= MAX_EPS else "eps" if claim.adjusted else "eps_gaap"
+    return None if claim.adjusted else claim.metric
 
 
 def _choose(figure: str, mentions: Sequence[Reading]) -> Stated:

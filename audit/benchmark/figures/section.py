@@ -6,6 +6,7 @@ from audit.sections import Bar, BarChart, Section, Table
 from snapshot.console import counted
 
 _LABELS = ("Adjusted EPS", "GAAP EPS", "Revenue", "Net income", "Report date", "Report time")
+_MOST_CASES_WITH_SOURCES = 20  # past it they would bury the conflicts; the file has them all
 
 
 def figures_section(filling: Filling) -> Section:
@@ -20,9 +21,9 @@ def figures_section(filling: Filling) -> Section:
     )
     tables = (
         Table("Answers", ("Case", *_LABELS), tuple(map(_row, cases)), reveals_answers=True),
-        _sources(filling),
         Table("Conflicts", ("Case", "Figure", "Values"), conflicts, reveals_answers=True),
         Table("What could not be found", ("Case", "Why"), gaps, reveals_answers=True),
+        *([_sources(filling)] if len(cases) <= _MOST_CASES_WITH_SOURCES else []),
     )
     known = (sum(column in case.figures for case in cases) for column in COLUMNS)
     bars = tuple(
@@ -41,7 +42,7 @@ def figures_section(filling: Filling) -> Section:
         conclusion=conclusion,
         tables=tuple(table for table in tables if table.rows),
         charts=(BarChart("Cases that have each value", bars),),
-        notes=(f"Wrote {filling.out}.", *filling.notes),
+        notes=(f"Wrote {filling.out}, which names the source of each value.", *filling.notes),
     )
 
 
