@@ -124,6 +124,7 @@ def _csv_lines(
     path: Path, text: str, separator: str, header_line: int = 0
 ) -> Iterator[tuple[int, list[str]]]:
     """The records, or with ``header_line`` those below it."""
+    csv.field_size_limit(MAX_TABLE_BYTES)  # a cell may hold a whole page
     lines = io.StringIO(text, newline="").readlines()
     parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     reader, line = parse(lines), 1

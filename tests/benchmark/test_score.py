@@ -8,10 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from audit.answers import load_answers
 from audit.benchmark.score.errors import Move, Scored
 from audit.benchmark.score.measures import measure
+from snapshot.cases import load_cases
 from tests.benchmark.files import parsed, write_table
-from tests.builders import write_jsonl
+from tests.builders import ACME, write_jsonl
 
 ANSWERS = "case_id,actual_eps,consensus_eps"
 
@@ -186,6 +188,22 @@ def test_agreement_with_a_second_model(score, tmp_path):
         ("below", "agree"): (1, 1),
         ("below", "disagree"): (0, 0),
     }
+
+
+def test_streetbenchs_formats(run, tmp_path):
+    extras = {"target": "normalized_diluted_eps_usd_per_share", "prompt_sha256": "1e" * 32}
+    cases = write_jsonl(tmp_path / "cases.jsonl", [ACME.to_json() | extras])
+    assert load_cases(cases) == {ACME.case_id: ACME}
+    template = write_table(tmp_path / "template.csv", ANSWERS, (ACME.case_id, "", ""))
+    assert "no reported figure" in load_answers(template, load_cases(cases))[1][0]
+
+    task = {"case_id": "A", "consensus_eps": 0.5, "history": [], "verification_status": "synthetic"}
+    tasks = write_jsonl(tmp_path / "tasks.jsonl", [task])
+    answers = write_table(tmp_path / "a.csv", ANSWERS, ("A", 0.7, ""))
+    forecasts = write_table(tmp_path / "f.csv", "case_id,forecast_eps", ("A", 0.6))
+    options = ("--answers", answers, "--cases", tasks, "--history", tasks, "--json")
+    found = parsed(run("audit", "score", forecasts, *options))
+    assert found["all"]["mae_reduction"] == pytest.approx(0.5)
 
 
 def test_a_spreadsheets_forecasts(run, tmp_path):

@@ -38,6 +38,7 @@ SAVED_FORMS = {
     "pasted with comments": f"```csv\n{CLEAN}# checked, twice\n#OLD,1,2,3\n```\n",
     "row numbers": "No.," + CLEAN.replace("\n", "\n#1,", 1),
     "a note of two lines": CLEAN.replace("date\n", "date,note\n").replace("05\n", '05,"a\nb"\n'),
+    "a long cell": CLEAN.replace("date\n", "date,note\n").replace("05\n", "05," + "a" * 200_000),
     "jsonl with comments": f"```json\n// Q2\n{json.dumps(FIELDS)}\n```\n",
     "jsonl": json.dumps(FIELDS) + "\r\n\r\n",
     "json list": json.dumps([FIELDS], indent=2),

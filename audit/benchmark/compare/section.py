@@ -28,7 +28,7 @@ def compare_section(comparison: Comparison) -> Section:
     return Section(
         name="compare",
         title="Search set-ups",
-        conclusion=f"Cases with a leak, of {counted(len(comparison.case_ids), 'case')}: {tallies}.",
+        conclusion=f"Of {counted(len(comparison.case_ids), 'case')}, there is a leak in {tallies}.",
         tables=(leaks, costs),
         charts=tuple(_chart(setups, unit) for unit in ("cases", "pages")),
         notes=(*comparison.notes, _METHOD),
@@ -38,7 +38,7 @@ def compare_section(comparison: Comparison) -> Section:
 def _tally(setup: Counted) -> str:
     unresolved = setup.unresolved["cases"].hits
     more = f" (and {unresolved:,} unresolved)" if unresolved else ""
-    return f"{setup.name}, {setup.leaking['cases'].hits:,}{more}"
+    return f"{setup.leaking['cases'].hits:,} with {setup.name}{more}"
 
 
 def _costs(setup: Counted) -> tuple[str, ...]:

@@ -61,7 +61,8 @@ def problems_of(timeline: Timeline, rule: Rule, models: Mapping[str, date]) -> l
 def _cutoff(timeline: Timeline, rule: Rule) -> Iterator[Problem]:
     cutoff, report, report_day = timeline.cutoff, timeline.report, timeline.report_day
     if timeline.cutoff_text is None:
-        yield Problem(Status.FAIL, "cutoff_missing", "There is no cutoff; --fill can write it.")
+        message = "There is no cutoff; --fill writes one from the report date."
+        yield Problem(Status.FAIL, "cutoff_missing", message)
     elif cutoff is None:
         message = f"The cutoff {timeline.cutoff_text} has no time zone."
         yield Problem(Status.FAIL, "cutoff_without_zone", message)

@@ -22,7 +22,8 @@ def cutoffs_section(check: CutoffCheck) -> Section:
         for case in worst_first
         for status, code in dict.fromkeys(problem[:2] for problem in case.problems)
     )
-    bars = tuple(Bar(label, count, f"{count:,}") for label, count in codes.most_common())
+    failures_first = sorted(codes.most_common(), key=lambda one: one[0].startswith(Status.WARN))
+    bars = tuple(Bar(label, count, f"{count:,}") for label, count in failures_first)
     return Section(
         name="cutoffs",
         title="Cutoffs",

@@ -35,12 +35,12 @@ def _dollars(amount: float | None) -> str:
 _MEASURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "closer_share": ("Share closer", percent),
     "mean_capped_error": ("Mean capped error", _error),
-    "consensus_mean_capped_error": ("  of the consensus", _error),
+    "consensus_mean_capped_error": ("Consensus's mean capped error", _error),
     "error_reduction": ("Error reduction", percent),
     "median_error": ("Median error", _error),
-    "consensus_median_error": ("  of the consensus", _error),
+    "consensus_median_error": ("Consensus's median error", _error),
     "mae": ("Mean absolute error", _dollars),
-    "consensus_mae": ("  of the consensus", _dollars),
+    "consensus_mae": ("Consensus's mean absolute error", _dollars),
     "mae_reduction": ("MAE reduction", percent),
 }
 _COUNTS = {
@@ -187,7 +187,7 @@ def _agreement(groups: Mapping[str, Group]) -> Table:
 
 
 def _bars(groups: Mapping[str, Group]) -> Iterator[Bar]:
-    parts = {label: group.measures for label, group in groups.items()}
+    parts = {f"Forecasts: {label.lower()}": group.measures for label, group in groups.items()}
     parts |= {one.baseline.label: one.overall.rule for one in groups[GROUP_LABELS["all"]].baselines}
     for label, part in parts.items():
         if (value := part.values["error_reduction"]) is not None:
