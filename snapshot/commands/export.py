@@ -61,7 +61,8 @@ def command(
         elif not as_of and (opened.sealed or form == "streetbench"):
             cases = list(opened.cases.values())
         summary = export(opened, out, form, cases=cases, as_of=instant, unaudited=unaudited)
-    say(f"Wrote {counted(summary.written, 'page')} to {out}.")
+    written_as = "WARC" if form == "warc" else "JSON lines"
+    say(f"Wrote {counted(summary.written, 'page')} to {out} as {written_as}.")
     if summary.undated_left_out:
         left_out = counted(summary.undated_left_out, "capture")
         say(f"Left out {left_out} with no capture time, which WARC cannot hold.", err=True)

@@ -75,10 +75,13 @@ def command(
             published_after=after,
             published_before=before,
         )
+        is_empty = not result and not view.capture_ids
     if as_json:
         print_json(result.to_json())
         return
     say(f"{'Hits' if result else 'No hits'} as of {result.cutoff_iso}", err=True)
+    if is_empty:
+        say("No page is visible then. `snapshot info` shows the capture times.", err=True)
     for rank, hit in enumerate(result, 1):
         facts = [hit.source_url, hit.published_at, f"score {hit.score:.3g}", f"offset {hit.offset}"]
         lines = [hit.title or "(no title)", " | ".join(filter(None, facts)), hit.snippet]

@@ -75,9 +75,11 @@ def _selected(
         for case in cases:
             yield from ((case, c) for _, c in corpus.captures(corpus.view(case).capture_ids))
         return
-    entries = sorted(corpus.entries(), key=lambda entry: (entry.url, entry.key))
+    ids = [
+        number for (number,) in corpus.database.rows("SELECT id FROM captures ORDER BY url, key")
+    ]
     if cases or as_of:
         views = (corpus.view(case) for case in cases) if cases else [corpus.view(as_of=as_of)]
         visible = {capture_id for view in views for capture_id in view.capture_ids}
-        entries = [entry for entry in entries if entry.id in visible]
-    yield from ((None, capture) for _, capture in corpus.captures(entry.id for entry in entries))
+        ids = [capture_id for capture_id in ids if capture_id in visible]
+    yield from ((None, capture) for _, capture in corpus.captures(ids))

@@ -9,6 +9,7 @@ from snapshot.search.query import parse_query
 from snapshot.search.terms import TERM_BYTES, Terms, as_terms, packed_terms
 
 SNIPPET_CHARS = 500
+_SCANNED_CHARS = 2_000_000  # more than a 10-K holds; a larger page must not stall a server
 _CHARS_PER_TERM = 12  # twice the usual, which leaves room for context on both sides
 
 
@@ -28,10 +29,10 @@ def best_passage(
     """
     if len(text) <= size:
         return 0, text
+    text = text[:_SCANNED_CHARS]
     words = text.split()
     packed = list(map(packed_terms, words))
-    sequence = "".join(packed).encode("latin-1")
-    window = _best_window(sequence, weights, phrases, size // _CHARS_PER_TERM + 1)
+    window = _best_window(b"".join(packed), weights, phrases, size // _CHARS_PER_TERM + 1)
     if window is None:
         return _around(text, 0, 0, size)
     term_ends = np.fromiter(map(len, packed), np.intp, len(packed)).cumsum() // TERM_BYTES

@@ -40,11 +40,11 @@ def stems(text: str) -> list[str]:
         return list(_stemmer.stemWords(tokens))
 
 
-class _WordCache(dict[str, str]):
+class _WordCache(dict[str, bytes]):
     """Most words of a page have been seen before, so splitting on spaces is most of the work."""
 
-    def __missing__(self, word: str) -> str:
-        packed = "".join(map(_packed_term, stems(word)))
+    def __missing__(self, word: str) -> bytes:
+        packed = b"".join(map(_packed_term, stems(word)))
         if len(word) <= MAX_TOKEN_CHARS:
             if len(self) >= _CACHED_WORDS:
                 self.clear()
@@ -53,16 +53,13 @@ class _WordCache(dict[str, str]):
 
 
 packed_terms = _WordCache().__getitem__
-"""The terms of one run of characters without spaces, as the bytes of an array.
-
-They are held as Latin-1 text, which joins faster than bytes and in a tenth of the memory.
-"""
+"""The terms of one run of characters without spaces, as the bytes of an array."""
 
 
 def terms(text: str) -> Terms:
     """The terms of a text, in order."""
-    packed = ("".join(map(packed_terms, piece.split())) for piece in _PIECE.findall(text))
-    return as_terms("".join(packed).encode("latin-1"))
+    packed = (b"".join(map(packed_terms, piece.split())) for piece in _PIECE.findall(text))
+    return as_terms(b"".join(packed))
 
 
 def as_terms(packed: bytes) -> Terms:
@@ -75,9 +72,9 @@ def sequence_code(sequence: Terms) -> bytes:
 
 
 @lru_cache(maxsize=2**15)  # text without spaces gets no help from the word cache
-def _packed_term(stem: str) -> str:
+def _packed_term(stem: str) -> bytes:
     digest = hashlib.blake2b(stem.encode(), digest_size=TERM_BITS // 8).digest()
-    return digest.ljust(TERM_BYTES, b"\0").decode("latin-1")
+    return digest.ljust(TERM_BYTES, b"\0")
 
 
 def _fold(text: str) -> str:

@@ -1,12 +1,12 @@
 """A corpus as one case sees it. Every front end searches and reads through this."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -149,7 +149,17 @@ class View:
             scores *= wanted
             limit = min(limit, len(scores) + 1)
             passing = with_phrases(database, query.phrases, best_first(scores, limit), text_ids)
-            return [(at, float(f"{scores[at]:.6g}")) for at in islice(passing, limit)], weights
+            best = islice(self._once_each(passing), limit)
+            return [(at, float(f"{scores[at]:.6g}")) for at in best], weights
+
+    def _once_each(self, positions: Iterator[int]) -> Iterator[int]:
+        """Leave out a page that has come already, with the same text, at a variant of its URL."""
+        seen = set()
+        for position in positions:
+            page = self._catalog.text_ids[position], self._field("variant", position)
+            if page not in seen:
+                seen.add(page)
+                yield position
 
     def _hit(self, position: int, score: float, query: Query, weights: dict[int, float]) -> Hit:
         page = self._page(position)
@@ -169,10 +179,11 @@ class View:
         visible: list[int] = positions[self._visible[positions]].tolist()
         if not visible:
             raise NotAvailable(NOT_AVAILABLE)
-        return max(visible, key=lambda at: (self._url(at) == url, self._catalog.known_by[at], at))
+        known_by = self._catalog.known_by
+        return max(visible, key=lambda at: (self._field("url", at) == url, known_by[at], at))
 
-    def _url(self, position: int) -> str:
-        sql = "SELECT url FROM captures WHERE id = ?"
+    def _field(self, column: Literal["url", "variant"], position: int) -> str:
+        sql = f"SELECT {column} FROM captures WHERE id = ?"
         return str(self._catalog.database.value(sql, (int(self._catalog.ids[position]),)))
 
     def _page(self, position: int) -> ReadResult:

@@ -292,3 +292,9 @@ def test_best_pages_are_the_hits_in_full(view_of):
     hits = view.search("acme", exclude_domains=["c.example"])
     whole = [(view.read(hit.doc_id), hit.score) for hit in hits]
     assert len(whole) == 2 and view.best_pages("acme", exclude_domains=["c.example"]) == whole
+
+
+def test_one_text_at_variants_of_a_url_is_one_hit(view_of):
+    same = [page(name, "acme") for name in ("a.example/?utm_id=1", "a.example/", "b.example/")]
+    view = view_of(*same, page("www.a.example/", "acme, revised"))
+    assert found(view, "acme", limit=3) == ["a.example/", "b.example/", "www.a.example/"]
