@@ -36,7 +36,8 @@ _NOT_AS_FACT = re.compile(
 )
 _CLAUSE_END = re.compile(r", (?=(?:so|but|hence|therefore) )")
 _INSTRUCTION = re.compile(
-    r"\b(?:forecast|predict|estimate|what (?:was|were|did|will|is)|do not|don't|must not|never"
+    r"(?:^\W{0,9}|\b(?:to|please|must|should|and|then|now) )(?:forecast|estimate)\b"
+    r"|\b(?:predict|what (?:was|were|did|will|is)|do not|don't|must not|never"
     r"|avoid|ignore|whether|if)\b",
     re.IGNORECASE,
 )
@@ -135,7 +136,11 @@ class Channels:
         """A prompt tells today's date, and speaks of the results that it asks for or forbids."""
         if finding.verdict is Verdict.UNCHECKED or finding.severity is Severity.ANSWER:
             return True
-        return not self._is_about_time(finding) and not _INSTRUCTION.search(_sentence(finding))
+        # What follows a colon may be news that the instruction hands over.
+        words = _sentence(finding)
+        news = words.rpartition(": ")[2]
+        is_instruction = _INSTRUCTION.search(news if _AS_FACT.search(news) else words)
+        return not (self._is_about_time(finding) or is_instruction)
 
     def _check(self, capture: Capture, case_id: str, *, as_subject: bool) -> Assessment:
         if len(capture.text) > MAX_PAGE_BYTES:
