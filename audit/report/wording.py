@@ -34,7 +34,7 @@ MECHANISMS = {
     "reported-figure": "Figure in the text",
     "table-figure": "Figure in a table",
     "derived-figure": "Figure by arithmetic",
-    "results-wording": "Results told as out",
+    "results-wording": "Results announced",
     "beat-or-miss": "A beat or a miss",
     "share-reaction": "The shares’ reaction",
     "later-quarter": "A later quarter’s results",

@@ -152,7 +152,9 @@ def test_a_review_by_keyboard(tmp_path, open_tab, serve_review):
         settled(tab)
         return [row["verdict"] for row in rows_in(tmp_path / "verdicts.jsonl")]
 
-    assert verdicts_after("jndated last year\nd") == ["leak", "suspect"]
+    tab.keyboard.type("jJ")
+    assert "Page p2" in tab.locator("#in-hand").inner_text()
+    assert verdicts_after("kkndated last year\nd") == ["leak", "suspect"]
     assert verdicts_after("d") == ["clean", "suspect"]
     assert tab.locator("h1").inner_text().startswith("No leak was confirmed")
     assert tab.locator("#exhibits .badge").all_inner_texts() == ["Dismissed", "Suspect"]

@@ -113,6 +113,7 @@ function onKey(event) {
   // The whole page is dismissed only as far as it is on view: a filter may hide other findings.
   const onView = () => exhibit.passages.filter((one) => one.node?.isConnected);
   const onFinding = {
+    J: () => move(onView().at(-1).node, 1),
     c: () => settle([passage], "confirmed", node),
     d: () => settle([passage], "dismissed", node),
     D: () => settle(onView(), "dismissed", onView().at(-1).node),
@@ -131,6 +132,11 @@ view.onPassage = (passage, exhibit) => {
   node.tabIndex = -1;
   node.role = "group";
   node.ariaLabel = passage.reason || passage.detector;
+  // A long page's heading scrolls away, and a passage cannot be judged without its case.
+  node.addEventListener("focusin", () => {
+    const textContent = [exhibit.caseId, exhibit.title, exhibit.facts].filter(Boolean).join(" · ");
+    Object.assign(byId("in-hand"), { textContent, hidden: false });
+  });
   node.addEventListener("change", ({ target }) => record(passage.id, passage.decision, target.value));
   node.addEventListener("click", ({ target: { dataset } }) => {
     if (!dataset.decision) return;
