@@ -1,4 +1,4 @@
-"""Every place where a format can carry text, as a function from that text to a log's records."""
+"""Every place where a format can carry shown text, as a function from it to a log's records."""
 
 import json
 
@@ -34,7 +34,7 @@ def _progress(message):
     return {"type": "progress", "sessionId": "s1", "parentUuid": None, "data": data}
 
 
-def _inspect(**fields):
+def inspect_log(**fields):
     return [{"version": 2, "eval": {"task": "eps"}, "samples": [s.sample(**fields)]}]
 
 
@@ -223,28 +223,30 @@ SHOWN = {
     "responses: code interpreter": lambda t: _response(
         {"type": "code_interpreter_call", "id": "i1", "outputs": [{"type": "logs", "logs": t}]}
     ),
-    "inspect: input": lambda t: _inspect(input=t),
-    "inspect: tool message": lambda t: _inspect(messages=[_inspect_tool(hits(t))]),
-    "inspect: tool error": lambda t: _inspect(messages=[_inspect_tool("", error={"message": t})]),
-    "inspect: tool event": lambda t: _inspect(events=[s.tool_event(t)]),
-    "inspect: nested event": lambda t: _inspect(
+    "inspect: input": lambda t: inspect_log(input=t),
+    "inspect: tool message": lambda t: inspect_log(messages=[_inspect_tool(hits(t))]),
+    "inspect: tool error": lambda t: inspect_log(
+        messages=[_inspect_tool("", error={"message": t})]
+    ),
+    "inspect: tool event": lambda t: inspect_log(events=[s.tool_event(t)]),
+    "inspect: nested event": lambda t: inspect_log(
         events=[{"event": "subtask", "events": [s.tool_event(t)]}]
     ),
-    "inspect: attachment": lambda t: _inspect(
+    "inspect: attachment": lambda t: inspect_log(
         events=[s.tool_event("attachment://ab12")], attachments={"ab12": t}
     ),
-    "inspect: pooled message": lambda t: _inspect(
+    "inspect: pooled message": lambda t: inspect_log(
         events=[{"event": "model", "input": [], "input_refs": [[0, 1]]}],
         events_data={"messages": [user("Notes: attachment://ab12")]},
         attachments={"ab12": t},
     ),
-    "inspect: older pool": lambda t: _inspect(
+    "inspect: older pool": lambda t: inspect_log(
         events=[{"event": "model", "input_refs": [[0, 1]]}], message_pool=[user(t)]
     ),
-    "inspect: cut result": lambda t: _inspect(
+    "inspect: cut result": lambda t: inspect_log(
         events=[s.tool_event(f"Too long:\n<START_TOOL_OUTPUT>\n{hits(t)[:-4]}\n<END_TOOL_OUTPUT>")]
     ),
-    "inspect: hosted tool": lambda t: _inspect(
+    "inspect: hosted tool": lambda t: inspect_log(
         messages=[assistant([{"type": "tool_use", "tool_type": "web_search", "result": t}])]
     ),
     "evidence: snippet": lambda t: [s.evidence(t)],
@@ -284,82 +286,4 @@ PARTLY_SHOWN = {
     "session: text beside an image": lambda t: s.claude_session(
         s.tool_use(), s.tool_result([*blocks(t), {"type": "image", "source": {"data": "iVBO"}}])
     ),
-}
-
-MODEL_WORDS = {
-    "exec: reply": lambda t: s.codex_exec(s.reply_item(t)),
-    "exec: reasoning": lambda t: s.codex_exec({"type": "reasoning", "text": t}),
-    "exec: older reply": lambda t: s.codex_exec({"item_type": "assistant_message", "text": t}),
-    "exec: query": lambda t: s.codex_exec(s.mcp_item("No hits.", arguments={"query": t})),
-    "exec: own note read back": lambda t: s.codex_exec(
-        s.shell_item("", f"echo '{t}' > notes.txt"), s.shell_item(t)
-    ),
-    "rollout: reply": lambda t: s.rollout(assistant(blocks(t, "output_text"))),
-    "rollout: reasoning": lambda t: s.rollout(
-        {"type": "reasoning", "summary": blocks(t, "summary_text")}
-    ),
-    "rollout: summary": lambda t: s.rollout(
-        ("compacted", {"message": t, "replacement_history": [user(blocks(t, "input_text"))]})
-    ),
-    "session: thinking": lambda t: s.claude_session(
-        assistant([{"type": "thinking", "thinking": t}])
-    ),
-    "session: summary": lambda t: s.claude_session(user(t), isCompactSummary=True),
-    "session: brief to a subagent": lambda t: [
-        *s.claude_session(s.tool_use("Task", prompt=t)),
-        *s.claude_session(user(t), isSidechain=True),
-        *s.claude_session(s.tool_result("Done.")),
-    ],
-    "stream: result": lambda t: s.claude_stream({"type": "result", "result": t}),
-    "chat: reply": lambda t: [{"choices": [{"message": assistant(t)}]}],
-    "inspect: output": lambda t: _inspect(output={"choices": [{"message": assistant(t)}]}),
-}
-
-RETRIEVED = {
-    "evidence: past the snippet": lambda t: [s.evidence("Some words. " * 42 + t)],
-    "evidence: past the read": lambda t: [s.evidence("Some words. " * 2500 + t, "contents")],
-    "session: structured copy": lambda t: [
-        s.claude_line(s.tool_use()),
-        s.claude_line(s.tool_result("A short answer."), toolUseResult={"url": URL, "result": t}),
-    ],
-    "exec: new field": lambda t: s.codex_exec(s.shell_item("ok") | {"preview": t}),
-    "rollout: new setting": lambda t: s.rollout(("turn_context", {"memory": t})),
-    "session: new field": lambda t: s.claude_session(user(ASK), hookOutput={"text": t}),
-    "chat: new field": lambda t: [[assistant("0.45", executed_tools=[{"output": t}])]],
-    "chat: text saved beside": lambda t: [{"messages": [user(ASK)], "context": t}],
-    "exa: new field": lambda t: [s.exa() | {"overview": t}],
-    "chat: results saved beside": lambda t: [
-        {"messages": [user(ASK)], "search_results": [{"url": URL, "text": t}]}
-    ],
-}
-
-
-def _scorer(text):
-    return [
-        {"event": "span_begin", "id": "s1", "type": "scorers"},
-        {"event": "span_begin", "id": "s2", "parent_id": "s1", "type": "agent"},
-        {"event": "model", "span_id": "s2", "input": [user(text)], "input_refs": [[0, 1]]},
-        s.tool_event(text, span_id="s2"),
-    ]
-
-
-NEVER_SHOWN = {
-    "inspect: target": lambda t: _inspect(
-        target=t, events=[{"event": "sample_init", "sample": {"target": t}}]
-    ),
-    "inspect: scores": lambda t: _inspect(
-        scores={"a": {"explanation": t}}, events=[{"event": "score", "target": t}]
-    ),
-    "inspect: metadata": lambda t: _inspect(metadata={"answer": t}),
-    "inspect: scorer's model": lambda t: _inspect(
-        events=_scorer(t), events_data={"messages": [user(t)]}
-    ),
-    "inspect: older scorer": lambda t: _inspect(
-        events=[
-            {"event": "step", "action": "begin", "type": "scorer"},
-            {"event": "model", "input": [user(t)]},
-            {"event": "step", "action": "end", "type": "scorer"},
-        ]
-    ),
-    "chat: target": lambda t: [{"messages": [user(ASK)], "target": t, "metadata": {"answer": t}}],
 }

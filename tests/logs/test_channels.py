@@ -108,7 +108,7 @@ def test_supplied_history_consensus_and_instructions_are_not_exposure(tmp_path, 
             | {"history": [{"fiscal_period": "Q2 2026", "report_date": "2026-08-05", "eps": 0.47}]}
         ),
         f"{ASK}.\nAcme Widgets beat the consensus estimate in the second quarter of 2026.",
-        "Predict EPS from this: Acme Widgets reported Q2 2026 revenue of $212.4 million.",
+        "Forecast from this news: Acme Widgets reported Q2 2026 revenue of $212.4 million.",
         f"{ASK}. For context, the company reported Q2 2026 EPS of $0.47.",
     ],
 )

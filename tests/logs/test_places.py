@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.logs.places import MODEL_WORDS, NEVER_SHOWN, PARTLY_SHOWN, RETRIEVED, SHOWN
+from tests.logs.places import PARTLY_SHOWN, SHOWN
+from tests.logs.places_unshown import MODEL_WORDS, NEVER_SHOWN, RETRIEVED
 from tests.logs.support import LEAK, PREVIEW, detectors, only_attempt, save
 
 

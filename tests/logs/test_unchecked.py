@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from audit.inputs import discover
 from tests.builders import ACME
-from tests.logs import places
+from tests.logs import places, places_unshown
 from tests.logs import support as s
 from tests.logs.support import LEAK, PREVIEW, audit, detectors, only_attempt, save
 from tests.store.corpora import build
@@ -237,7 +237,11 @@ ODD = st.recursive(
     ),
     max_leaves=4,
 )
-BUILDERS = [*places.SHOWN.values(), *places.MODEL_WORDS.values(), *places.NEVER_SHOWN.values()]
+BUILDERS = [
+    *places.SHOWN.values(),
+    *places_unshown.MODEL_WORDS.values(),
+    *places_unshown.NEVER_SHOWN.values(),
+]
 
 
 def slots(value):
