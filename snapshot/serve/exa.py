@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from snapshot.errors import InputError, NotAvailable
 from snapshot.limits import MAX_QUERY_CHARS
-from snapshot.search.results import Hit, ReadResult
+from snapshot.search.results import ReadResult
 from snapshot.search.snippets import SNIPPET_CHARS, snippet
 from snapshot.search.view import View
 from snapshot.serve.calls import (
@@ -126,7 +126,7 @@ def _search(pages: Pages, arguments: Mapping[str, Any], rules: Rules) -> Reply:
     asked = _SearchRequest.model_validate(arguments)
     limit = min(asked.num_results or rules.limit, MAX_RESULTS)
     view = asked.narrow(pages.for_search(asked.query))
-    hits = view.search(
+    found = view.best_pages(
         asked.query,
         limit,
         include_domains=asked.include_domains,
@@ -134,14 +134,11 @@ def _search(pages: Pages, arguments: Mapping[str, Any], rules: Rules) -> Reply:
         published_after=asked.start_published_date,
         published_before=asked.end_published_date,
     )
-    return _reply([_hit_result(view, hit, asked, MAX_REPLY_CHARS // len(hits)) for hit in hits])
-
-
-def _hit_result(view: View, hit: Hit, asked: _SearchRequest, room: int) -> dict[str, Any]:
-    wanted = asked.wanted
-    needs_page = wanted.text or wanted.highlights or wanted.summary
-    text = view.read(hit.doc_id, max_chars=room).text if needs_page else ""
-    return _heading(hit.doc_id, hit) | {"score": hit.score} | _parts(wanted, text, asked.query)
+    results = []
+    for page, score in found:
+        parts = _parts(asked.wanted, page.text[: MAX_REPLY_CHARS // len(found)], asked.query)
+        results.append(_heading(page.doc_id, page) | {"score": score} | parts)
+    return _reply(results)
 
 
 def _contents(pages: Pages, arguments: Mapping[str, Any], _rules: Rules) -> Reply:
@@ -163,7 +160,7 @@ def _contents(pages: Pages, arguments: Mapping[str, Any], _rules: Rules) -> Repl
     return _reply(results, statuses=statuses)
 
 
-def _heading(asked_id: str, page: Hit | ReadResult) -> dict[str, Any]:
+def _heading(asked_id: str, page: ReadResult) -> dict[str, Any]:
     heading = {"id": asked_id, "url": page.source_url, "title": page.title, "author": None}
     if published := page.published_at:
         heading["publishedDate"] = published if "T" in published else f"{published}T00:00:00.000Z"
