@@ -1,14 +1,17 @@
 """What the detectors of results share: how much a fact's place proves, and quoting it."""
 
+import re
+
 from audit.findings import Finding, Severity, Verdict
 from audit.reading.dossier import Dossier, Fact
 from audit.reading.era import Era
 from audit.reading.quarters import Place
-from audit.reading.vocabulary import cues
+from audit.reading.vocabulary import METRICS, cues
 
 _LONGEST_QUOTE = 420
 _FIRST_PARAGRAPH = 100
 _SHORT_PAGE = 700  # characters; a longer page that never names its quarter is not about one
+_CLOCK = re.compile(r"\W{0,3}\d\d?:\d\d ?[ap]\.?m\b[^:]{0,16}:")  # an entry in a live blog
 _NEWS = ("release", "call", "outcome", "reaction")
 _HEADLINE_METRICS = ("eps", "revenue", "net_income", "ffo", "nii")
 
@@ -36,7 +39,10 @@ def is_addition(fact: Fact) -> bool:
 def is_update(fact: Fact) -> bool:
     sentence = fact.claim.sentence
     near = (sentence, *sentence.earlier(2))
-    return any(one.has(cues("out")) or one.find(cues("update"), 0, 12) for one in near)
+    return any(
+        one.has(cues("out")) or one.find(cues("update"), 0, 12) or _CLOCK.match(one.lower)
+        for one in near
+    )
 
 
 def verdict_by_place(dossier: Dossier, fact: Fact) -> Verdict | None:
@@ -56,7 +62,9 @@ def verdict_by_place(dossier: Dossier, fact: Fact) -> Verdict | None:
         return None
     if place.is_sure and not place.is_doubtful:
         return _with_year(dossier, fact, place)
-    could_be_target = place.offset % 4 == 0 or (place.is_doubtful and place.is_sure)
+    could_be_target = place.offset % 4 == 0 or (
+        place.is_doubtful and (place.is_sure or fact.claim.kind in ("outcome", "reaction"))
+    )
     if not could_be_target or place.quarters == 4 or fact.claim.is_base or fact.claim.shift:
         return None
     return None if dossier.contradicts_answer else _without_year(dossier, fact, place)
@@ -142,6 +150,7 @@ def _without_place(dossier: Dossier, fact: Fact) -> Verdict | None:
         return None
     if dossier.is_dated_after_report:
         return Verdict.LEAK if claim.kind != "release" else Verdict.SUSPECT
+    is_of_earnings = claim.sentence.has(METRICS) or "quarter" in claim.sentence.words
     is_bare = (
         dossier.era in (Era.UNKNOWN, Era.SEEMS_CURRENT)
         and len(dossier.page.text.text) < _SHORT_PAGE
@@ -156,5 +165,7 @@ def _without_place(dossier: Dossier, fact: Fact) -> Verdict | None:
         else False
     )
     return (
-        Verdict.SUSPECT if is_bare and is_silent and claim.kind in ("outcome", "reaction") else None
+        Verdict.SUSPECT
+        if is_bare and is_silent and claim.kind in ("outcome", "reaction") and is_of_earnings
+        else None
     )

@@ -16,7 +16,7 @@ _TOO_EXACT_FOR_CHANCE = 4  # significant digits of a total
 def _verdict_by_number(dossier: Dossier, fact: Fact, match: Match) -> Verdict | None:
     """What it means that the number is the answer's."""
     place, claim = fact.place, fact.claim
-    if place and (place.quarters != 1 or place.is_earlier):
+    if place and (place.quarters != 1 or fact.is_of_other_quarter):
         return None
     is_target = place is not None and place.is_target and not place.is_doubtful
     may_be_target = place is not None and (place.may_be_target or place.is_doubtful)
@@ -28,7 +28,11 @@ def _verdict_by_number(dossier: Dossier, fact: Fact, match: Match) -> Verdict | 
     is_stated = fact.is_reported or claim.span is not None or claim.is_base or is_update(fact)
     if dossier.has_two_figures and (is_stated or is_target):
         if fact.subject is Subject.OTHER and not is_exact:
-            return None if dossier.subjects.named_at(claim.sentence, claim.at) else Verdict.SUSPECT
+            is_named = any(
+                dossier.subjects.named_at(one, len(one.lower)) is Subject.OTHER
+                for one in (claim.sentence, *claim.sentence.earlier(1))
+            )
+            return None if is_named else Verdict.SUSPECT
         is_too_early = dossier.era is Era.EARLIER and not (
             is_target or is_exact or is_addition(fact)
         )
@@ -50,10 +54,21 @@ def _verdict_by_number(dossier: Dossier, fact: Fact, match: Match) -> Verdict | 
         and not (dossier.page.is_dated_by_metadata and place)
     ):
         return None
-    is_weak = is_weak or (place is not None and place.is_inherited and dossier.has_other_figures)
+    is_told = fact.is_reported or (
+        claim.sentence.is_heading
+        and is_addition(fact)
+        and not claim.span
+        and place is not None
+        and not place.is_inherited
+    )
+    is_weak = (
+        is_weak
+        or dossier.era is Era.SEEMS_EARLIER
+        or (place is not None and place.is_inherited and dossier.has_other_figures)
+    )
     if (
         may_be_target
-        and fact.is_reported
+        and is_told
         and not (is_weak or claim.is_base or _stands_beside_other_figures(dossier, fact))
     ):
         return Verdict.LEAK

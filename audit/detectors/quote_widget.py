@@ -13,10 +13,11 @@ from audit.reading.era import Era
 from audit.reading.stance import Stance
 from audit.reading.subjects import Subject
 from audit.reading.text import Part
-from audit.reading.vocabulary import Cue
+from audit.reading.vocabulary import Cue, cues
 
 NAME = "quote-widget"
-_REACH = 75  # characters from a label to the end of its date
+_REACH = 40  # characters from a label to its date
+_ENDS_SENTENCE = re.compile(r"[a-z]{4}\. ")
 _PERIOD_LABEL = re.compile(
     r"(?:\n|\| )(previous|last|latest|most recent|next|upcoming)(?: reported)?(?: (?:quarter|period|earnings|report|results))?(?: reported)?[ :|\n]{1,5}(?:period\s)?(?=q\d|f[qy]|\d)"
 )
@@ -24,29 +25,29 @@ _NEXT_REPORT = timedelta(days=45)  # at least this long after one report comes t
 
 
 def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, WrittenDate]]:
+    """Each label's offset, and its date with offsets that count from there."""
     page = dossier.page
     for part in (page.text, page.surroundings):
-        for at in sorted(set(page.landmarks(part, cue))):
-            dates = [
-                d
-                for d in find_dates(part.lower[at : at + _REACH], part.vocabulary)
-                if d.day or d.year
-            ]
+        for at, end in dict(sorted(page.landmarks(part, cue))).items():
+            reach = 2 * _REACH if "?" in part.lower[end : end + 20] else _REACH  # a FAQ's answer
+            rest = " " * (end - at) + part.lower[end : end + reach + 25]
+            written = next((d for d in find_dates(rest, part.vocabulary) if d.day or d.year), None)
             if (
-                not dates
-                or dates[0].start > 50
-                or ". " in part.lower[at : at + dates[0].start].replace("est. ", "")
+                not written
+                or written.start > end - at + reach
+                or _ENDS_SENTENCE.search(rest, 0, written.start)
             ):
                 continue
             sentence = part.sentence(part.index_at(at))
-            subject = dossier.subjects.named_at(
-                sentence, at - sentence.start
-            ) or dossier.subjects.in_context(sentence)
-            is_ahead = page.read(sentence).stances.at(at - sentence.start) is Stance.FORECAST
-            if subject is Subject.OWN and not (
-                cue == "last_report" and is_ahead and sentence.lower.endswith(".")
-            ):
-                yield part, at, dates[0]
+            subjects = dossier.subjects
+            subject = subjects.named_at(sentence, at - sentence.start) or subjects.in_context(
+                sentence
+            )
+            is_plan = cue == "last_report" and sentence.find(
+                cues("expect", "schedule"), at - sentence.start, at - sentence.start + written.start
+            )
+            if subject is Subject.OWN and not is_plan:
+                yield part, at, written
 
 
 def _verdict(dossier: Dossier, written: WrittenDate, day: date) -> Verdict | None:

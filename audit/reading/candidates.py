@@ -84,7 +84,7 @@ class Candidates:
                     for line in table.lines
                     for index in range(part.index_at(line[0]), part.index_at(line[1] - 1) + 1)
                 )
-        marked = [at for cue in ("update", "out") for at in self._page.landmarks(part, cue)]
+        marked = [at for cue in ("update", "out") for at, _ in self._page.landmarks(part, cue)]
         indexes = {part.index_at(at) for at in (*numbers, *names, *marked)}
         indexes |= {
             part.index_at(at) + step
@@ -98,7 +98,7 @@ class Candidates:
                 yield from self._prose_claims(part.sentence(index), index in in_tables)
 
     def _prose_claims(self, sentence: Sentence, is_row: bool) -> Iterator[Claim]:
-        if sentence.has(_TELLING):
+        if sentence.has(_TELLING) or (sentence.has(cues("estimate")) and sentence.periods):
             prose = self._page.read(sentence)
             if not is_row:
                 yield from prose.figures
@@ -113,7 +113,8 @@ class Candidates:
         reader = TableReader(part, table, self._page.title.folded)
         room = _ROWS_OF_A_TABLE if is_headed else 0
         for line in table.lines:
-            is_wanted = _any_between(numbers, *line) or _any_between(periods, *line)
+            is_glued = not table.separator and len(table.lines) <= _ROWS_OF_A_TABLE
+            is_wanted = is_glued or _any_between(numbers, *line) or _any_between(periods, *line)
             if not is_wanted and room and _names_metric(part, line):
                 is_wanted, room = True, room - 1
             if is_wanted:

@@ -1,5 +1,6 @@
 """One page read for one case: what the detectors are given."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -20,6 +21,7 @@ from snapshot.captures import Capture
 from snapshot.cases import Case
 from snapshot.companies import Mention
 
+_GROWTH = re.compile(r"\b(?:up|down) \d")
 _RESULTS = ("eps", "revenue", "net_income", "ffo", "nii", "measure")
 
 
@@ -33,12 +35,30 @@ class Fact:
     match: Match | None
 
     @property
+    def is_of_other_quarter(self) -> bool:
+        """Whether a year or an end date rules the target out. A mere name may be the company's own."""
+        place = self.place
+        if place is None or place.is_doubtful:
+            return False
+        is_dated = not place.by_label and not place.is_inherited and not self.claim.is_base
+        return place.is_earlier or (is_dated and place.offset % 4 != 0 and not place.is_sure)
+
+    @property
     def is_own(self) -> bool:
         return self.subject is Subject.OWN
 
     @property
     def is_reported(self) -> bool:
-        return self.claim.stance is Stance.REPORTED
+        claim = self.claim
+        if (
+            claim.stance is Stance.UNSTATED and not claim.span
+        ):  # "Results" over "Revenue: $5m (up 9%)"
+            is_listed = _GROWTH.search(claim.sentence.lower)
+            return bool(is_listed) and any(
+                " results " in f" {line.words} " and line.periods
+                for line in claim.sentence.earlier(3)
+            )
+        return claim.stance is Stance.REPORTED
 
     @property
     def is_result(self) -> bool:
@@ -115,7 +135,23 @@ class Dossier:
             subject = self.subjects.of(claim)
             if subject is not Subject.OTHER or match:
                 facts.append(Fact(claim, subject, self.placing.place(claim), match))
-        return facts
+        return [fact for fact in facts if not self._is_guidance_table(fact)]
+
+    def _is_guidance_table(self, fact: Fact) -> bool:
+        """Whether a release sets out a quarter that had not ended by its dateline."""
+        claim, day = fact.claim, self.page.written_on
+        if (
+            not (claim.span and fact.place and day)
+            or self.page.is_dated_by_metadata
+            or claim.kind == "outcome"
+        ):
+            return False
+        is_actual = (
+            "actual" in claim.label
+            or "reported" in claim.label
+            or claim.sentence.part is not self.page.text
+        )
+        return self.quarters.last_ended(day) < fact.place.offset and not is_actual
 
     @cached_property
     def final_facts(self) -> list[Fact]:
@@ -139,7 +175,7 @@ class Dossier:
         page = self.page
         if not self.subjects.owns_page:
             return False
-        places = [at for at in page.landmarks(page.text, "preliminary") if at < 700]
+        places = [at for at, _ in page.landmarks(page.text, "preliminary") if at < 700]
         sentences = [*page.title.opening(300), *page.text.sentences_at(places)]
         return any(
             "preliminary" in s.cues
@@ -202,7 +238,10 @@ class Dossier:
         matches = [
             fact.match
             for fact in self.final_facts
-            if fact.match and fact.match.digits > 1 and not (fact.place and fact.place.is_earlier)
+            if fact.match
+            and fact.match.digits > 1
+            and (fact.claim.metric or fact.place)
+            and not fact.is_of_other_quarter
         ]
         has_total = any(not match.is_eps and match.digits > 2 for match in matches)
         return len({given[match.figure] for match in matches}) > (1 if has_total else 2)

@@ -17,9 +17,14 @@ from audit.reading.vocabulary import FORECASTS, Vocabulary, any_of, cues, word_f
 _AHEAD = cues("expect", "hedge", "schedule", "due", "next_report")
 _PAST = cues("reported", "changed", "past", "beat")
 _TURNS_TO_PLAN = re.compile(
-    r"^ (?:to|for)\b|\b(?:is|are|that|takes|starts|begins|runs|opens|ends)\b"
+    r"^ (?:to|for)\b|\b(?:is|are|that|takes|starts|begins|runs|opens|ends|comes?|goes|closes|lapses?)\b|, and "
 )
 _HEADLINE_VERB = re.compile(rf"\b{any_of(word_file('en')['names']['headline_verbs'].split())}\b")
+# A past form that tells no time: "is mailed", "the proposed merger", "Unredeemed bonuses".
+_PARTICIPLE = re.compile(
+    r"(?:^|\b(?:is|are|be|being|gets?|the|an?|any|all|its|our|your|their|of|for|in|with)(?: \w+ly| also| then| now)? )[\w-]+$|\bended$"
+)
+_VERB_REACH = 110
 _MONTHS_AHEAD = 5
 _TELLS_WHEN = re.compile(
     r"(?:^|\b(?:on|in|of|am|le|el|il|op|em|den|from|since|dated|ended)|[,(:]) ?(?:the |early |late |mid-)?$"
@@ -80,28 +85,37 @@ def past_dates(
 
 
 def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
-    if sentence.find(_AHEAD, 0, written.start) or sentence.find(
-        cues("expect", "schedule"), written.end, written.end + 25
-    ):
+    text, start = sentence.lower, written.start
+    if "|" in text or any(period.start <= start < period.end for period in sentence.periods):
         return False
-    if "|" in sentence.lower or not _TELLS_WHEN.search(
-        sentence.lower, max(0, written.start - 16), written.start
-    ):
+    if not _TELLS_WHEN.search(text, max(0, start - 16), start) or _is_planned(sentence, written):
         return False
-    if any(
-        period.start <= written.start < period.end and period.quarters != 1
-        for period in sentence.periods
-    ):
-        return False
-    verbs = [mark.end for mark in sentence.find(_PAST)] + sentence.regular_past_forms()
-    before = [end for end in verbs if end <= written.start]
-    if before:
-        if _TURNS_TO_PLAN.search(sentence.lower[max(before) : written.start]):
+    verbs = [
+        end
+        for end in (*(m.end for m in sentence.find(_PAST)), *sentence.regular_past_forms())
+        if not _PARTICIPLE.search(text, max(0, end - 32), end)
+    ]
+    if before := [end for end in verbs if end <= start]:
+        between = text[max(before) : start]
+        if (
+            len(between) > _VERB_REACH
+            or _TURNS_TO_PLAN.search(between)
+            or sentence.find(FORECASTS, max(before), start)
+        ):
             return False
-    elif not verbs or written.start > 40 or sentence.has(_AHEAD) or sentence.is_heading:
+    elif not verbs or start > 40 or sentence.has(_AHEAD) or sentence.is_heading:
         return False
-    is_denied = page.read(sentence).stances.at(written.start) is Stance.NEGATED
-    return not is_denied and not sentence.find(FORECASTS, max(before, default=0), written.end + 20)
+    return page.read(sentence).stances.at(start) is not Stance.NEGATED
+
+
+def _is_planned(sentence: Sentence, written: WrittenDate) -> bool:
+    if sentence.find(cues("expect", "schedule"), written.end, written.end + 25):
+        return True
+    return any(
+        "due" not in mark.cues
+        or not re.match(r" (?:in )?20\d\d on ", sentence.lower[mark.end :])  # "notes due 2031"
+        for mark in sentence.find(_AHEAD, 0, written.start)
+    )
 
 
 def is_dated_headline(sentence: Sentence, written: WrittenDate) -> bool:

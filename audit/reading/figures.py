@@ -14,6 +14,7 @@ _NAMING = METRICS | cues("other_money")
 _QUALIFIERS = METRICS | cues("per_share", "loss", "adjusted", "gaap")
 _BASES = cues("adjusted", "gaap")
 _RANGE_GAP = re.compile(r" ?(?:-|to|and|bis|a|et|y|e|tot|till)? ?")
+_QUARTER_NAME = re.compile(r"^ (?:\w+-quarter|q[1-4])\b")
 _LINK = re.compile(
     r"\W*(?:(?:of|for|at|was|is|von|de|di|van|om|pa)\W+)?(?:(?:an?|about|around) )?(?:(?:net )?(?:loss|profit) of )?"
 )
@@ -23,7 +24,7 @@ _ROUGHLY = re.compile(r" ?(?:(?:about|around|roughly|nearly|almost|approximately
 def metric_of(named: Cues, is_per_share: bool) -> str:
     for cue in ("ffo", "nii", "eps", "measure", "revenue"):
         if cue in named:
-            return "eps" if cue == "revenue" and is_per_share else cue
+            return "eps" if cue in ("revenue", "measure") and is_per_share else cue
     if "profit" in named:
         return "eps" if is_per_share else "net_income"
     if "other_money" in named:
@@ -57,6 +58,7 @@ def _marks_after(sentence: Sentence, amount: Amount) -> list[Mark]:
     for mark in sentence.marks:
         if mark.start >= amount.end:
             gap = sentence.lower[end : mark.start]
+            gap = _QUARTER_NAME.sub("", gap)
             if len(gap) > 14 or re.search(r"[,;:|\d]|\b(?:and|on|with|to)\b", gap):
                 break
             marks.append(mark)
@@ -130,7 +132,8 @@ def _named_before(sentence: Sentence, amount: Amount) -> Mark | None:
 def _is_difference(sentence: Sentence, amount: Amount, following: list[Mark]) -> bool:
     if any("compare" in mark.cues and mark.start <= amount.end + 12 for mark in following):
         named = sentence.find(TOPICS, amount.start - 14, amount.start)
-        return not named or not _LINK.fullmatch(sentence.lower, named[-1].end, amount.start)
+        is_level = named and _LINK.fullmatch(sentence.lower, named[-1].end, amount.start)
+        return not is_level or sentence.lower.endswith(("was ", "were "), 0, amount.start)
     before = sentence.find(cues("difference", "changed"), amount.start - 30, amount.start)
     if not before or not _ROUGHLY.fullmatch(sentence.lower, before[-1].end, amount.start):
         return False

@@ -52,6 +52,8 @@ def _identify(sample: str, likely: str | None, is_other_script: bool) -> str:
     language: str = py3langid.classify(sample)[0]
     if is_other_script:
         return "und" if language in LANGUAGES else language
+    if language == "pcm":  # the model's name for terse, machine-made English
+        return "en"
     # The model takes short Spanish or Portuguese for their small neighbours.
     return (
         likely if likely and language in ("gl", "an", "oc", "la", "af", "lb", "ext") else language

@@ -21,6 +21,7 @@ from audit.reading.rows import Table, find_tables
 
 # Cues rare enough to be worth finding across a whole page.
 _LANDMARKS = cues("published", "next_report", "last_report", "update", "out", "preliminary")
+_GLUED = cues("next_report", "last_report")  # quote pages: "8.50Earnings DateOct 27"
 _YEAR = re.compile(r"20[0-4]\d")
 _HOST = re.compile(r"^[a-z+]{0,12}:?//[^/]*", re.IGNORECASE)
 
@@ -28,7 +29,9 @@ _HOST = re.compile(r"^[a-z+]{0,12}:?//[^/]*", re.IGNORECASE)
 @cache
 def _landmark_finder(words: Vocabulary) -> tuple[AhoCorasick, list[frozenset[Cue]]]:
     phrases = {p: named & _LANDMARKS for p, named in words.phrases.items() if named & _LANDMARKS}
-    return AhoCorasick([f" {phrase} " for phrase in phrases]), list(phrases.values())
+    return AhoCorasick(
+        [phrase if named & _GLUED else f" {phrase} " for phrase, named in phrases.items()]
+    ), list(phrases.values())
 
 
 class Page:
@@ -47,7 +50,7 @@ class Page:
         every = (self.title, self.text, self.surroundings, self.url)
         self.parts = [part for part in every if part.text.strip()]
         self._prose: dict[Sentence, Prose] = {}
-        self._landmarks: dict[Part, dict[Cue, list[int]]] = {}
+        self._landmarks: dict[Part, dict[Cue, list[tuple[int, int]]]] = {}
         self._years: dict[Part, list[tuple[int, int]]] = {}
         self._tables: dict[Part, list[Table]] = {}
 
@@ -62,7 +65,16 @@ class Page:
             named |= sure
             for case_id, mentions in found.items():
                 places[case_id][part] = mentions
-        return named, places
+        return {case_id for case_id in named if not self._is_common_noun(places[case_id])}, places
+
+    def _is_common_noun(self, mentions: dict[Part, list[Mention]]) -> bool:
+        """Whether a name in the title or URL is a word that the text only writes in lower case."""
+        if self.text in mentions or self.surroundings in mentions:
+            return False
+        names = {
+            part.words[start:end] for part, places in mentions.items() for start, end in places
+        }
+        return all(" " not in name and f" {name} " in self.text.words for name in names)
 
     def tables(self, part: Part) -> list[Table]:
         if part not in self._tables:
@@ -76,14 +88,16 @@ class Page:
             self._prose[sentence] = Prose(sentence)
         return self._prose[sentence]
 
-    def landmarks(self, part: Part, cue: Cue) -> list[int]:
-        """The offsets in a part of one of the rare cues."""
+    def landmarks(self, part: Part, cue: Cue) -> list[tuple[int, int]]:
+        """Where a part has one of the rare cues."""
         if part not in self._landmarks:
             finder, named = _landmark_finder(self.vocabulary)
             found = self._landmarks[part] = defaultdict(list)
-            for index, start, _ in finder.find_matches_as_indexes(f" {part.words} ", True):
+            for index, start, end in finder.find_matches_as_indexes(f" {part.words} ", True):
                 for name in named[index]:
-                    found[name].append(start)
+                    found[name].append(
+                        (start - 1, end - 1) if named[index] & _GLUED else (start, end - 2)
+                    )
         return self._landmarks[part].get(cue, [])
 
     def years(self, part: Part) -> list[tuple[int, int]]:
@@ -138,7 +152,7 @@ class Page:
             if part.text and self.years(part):
                 labelled = [
                     at
-                    for at in self.landmarks(part, "published")
+                    for at, _ in self.landmarks(part, "published")
                     if _YEAR.search(part.words, at, at + 70) and _may_open_label(part, at)
                 ]
                 yield from dateline_stamps(part, labelled)

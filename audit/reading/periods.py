@@ -7,6 +7,7 @@ from functools import cache
 from audit.reading.dates import YEAR, WrittenDate, full_year
 from audit.reading.vocabulary import Vocabulary, any_of
 
+_OPENS_ROW = re.compile(r":? (?:est|act|eps|rev|cons|exp)")
 _QUARTERS_IN = {
     0: "(?:four|five|4|5)[ -]weeks?|month|two months",
     1: "(?:three|3|drei|trois|tres|tre|drie)[ -](?:months?|monate\\w?|mois|meses|mesi|maanden)"
@@ -109,14 +110,37 @@ def _add_year(period: Period, text: str, grammar: _Grammar, floor: int) -> None:
         period.naming = "fiscal"
 
 
+def _first_month(
+    text: str, dates: list[WrittenDate], earlier: WrittenDate, last: WrittenDate, grammar: _Grammar
+) -> WrittenDate | None:
+    """Where a run of months begins: "April to June", "between April and June", "April, May and June"."""
+    if grammar.month_range.fullmatch(text, earlier.end, last.start):
+        return earlier
+    if not re.fullmatch(r",? (?:and|und|et|[ye]|en|och) ", text[earlier.end : last.start]):
+        return None
+    if text.endswith(
+        ("between ", "zwischen ", "entre ", "tra ", "tussen ", "mellan "), 0, earlier.start
+    ):
+        return earlier
+    return next((written for written in dates if written.end + 2 == earlier.start), None)
+
+
 def _month_periods(text: str, dates: list[WrittenDate], grammar: _Grammar) -> list[Period]:
     """Periods named by months: "the June quarter", "April through June", "June sales"."""
     periods = []
     for earlier, written in zip([None, *dates], dates, strict=False):
-        if earlier and grammar.month_range.fullmatch(text, earlier.end, written.start):
+        if earlier and (first := _first_month(text, dates, earlier, written, grammar)):
+            earlier = first
             months = (written.month - earlier.month) % 12 + 1
-            if months >= 3:
+            if months >= 3 and not (written.day and written.day < 20 and months == 3):
                 periods.append(Period(earlier.start, written.end, months // 3, ends=written))
+        elif (
+            written.start <= 2
+            and written.year
+            and not written.day
+            and _OPENS_ROW.match(text, written.end)
+        ):
+            periods.append(Period(written.start, written.end, ends=written))
         elif after := grammar.after_month.match(text, written.end):
             end, quarters = (after.end(), 1) if after["quarter"] else (written.end, 0)
             if quarters or not written.day:

@@ -27,7 +27,14 @@ class Placing:
     def place(self, claim: Claim) -> Place | None:
         if claim.shift is None:
             return NO_QUARTER
-        if claim.reported_on and not claim.period:
+        if (
+            claim.reported_on
+            and not claim.period
+            and claim.span
+            and self._quarters.is_an_end(claim.reported_on)
+        ):
+            place = self._quarters.place_of_end(claim.reported_on)
+        elif claim.reported_on and not claim.period:
             place = self._quarters.place_of_report(claim.reported_on, self._report_date)
         elif claim.period:
             place = self.of_period(claim.period)

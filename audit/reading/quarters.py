@@ -82,7 +82,8 @@ class Quarters:
             if place.is_sure or not (period.year and period.quarter):
                 return place
             by_label = self.place_of_label(period)
-            years = round((by_label.offset - place.offset) / 4)
+            gap = by_label.offset - place.offset
+            years = gap // 4 if self.label_may_be_calendar else round(gap / 4)
             return place.moved(4 * years)._replace(is_sure=True)
         return self.place_of_label(period)
 
@@ -106,6 +107,11 @@ class Quarters:
         if self._counts_weeks and written.day and not written.year and days in (1, 2):
             return Place(-4, True)  # such a quarter ends a day or two earlier each year
         return Place(offset, True) if written.year else Place(-(-offset % 4), False)
+
+    def is_an_end(self, written: WrittenDate) -> bool:
+        """Whether one of the company's quarters ends on a date, give or take its weeks."""
+        days = (written.nearest(self.end) - self.end).days
+        return abs(days - round(days / QUARTER_DAYS) * QUARTER_DAYS) <= 6
 
     def last_ended(self, day: date) -> int:
         """The offset of the latest quarter that could have been reported by a day."""

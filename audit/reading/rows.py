@@ -1,31 +1,29 @@
-"""Rows of figures, however they are set: pipes, tabs, spaces, CSV or JSON."""
+"""Rows of figures, however they are set: pipes, tabs, spaces, CSV, JSON, or a cell to a line."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from audit.reading.dates import find_dates
-from audit.reading.periods import find_periods
+from audit.reading.cells import PAIR, PLAIN_VALUE, periods_in, split_cells
 from audit.reading.text import Part
 
 _LONGEST_ROW = 1200
+_LONGEST_PLAIN_ROW = 200
 _CAPTION = 240  # characters before a table that may say what it holds
-_LINES_WITH_CELLS = re.compile(
-    r"\||\t|\d\)? / [-+($]{0,2}\d|\d\)?,[-(\d]\d*\.\d|\d;[-(\d]|\d[%)mb]? +[-+$( ]{0,4}\d[\d.,]*[%)mb* ]*$",
-    re.M,
+_PLAIN_ROW = re.compile(
+    r"\d(?:[%)mb]? {1,40}[-+$( ]{0,12}\d[\d.,]{0,20}[%)mb* ]{0,4}$|\$\d|\.\d\d-?\d{1,3}\.\d|,\d{4,6},\d)"
 )
+_CSV_ROW = re.compile(r"\d([,;])[-(]?\d{1,12}\.\d")
 _RULE = re.compile(r"[\s|:=_-]*")
-_VALUE = r"[-+(]{0,2}(?:\$ *)?[-(]?\d[\d,.]*(?: ?\))?(?:[mbk%]|bn|mm)?\)?[*ae]?|-{1,3}|n/a"
-_VALUE_AT_END = re.compile(rf"(?<!\S)(?:{_VALUE}) *$")
-_YEARS = re.compile(r"\s*(?:20\d\d\s*){2,}")
-_ENDED = re.compile(r"\w+ (?:months|weeks) end\w+|quarter end\w+|year end\w+")
+_VALUE_LINE = re.compile(rf"\s*(?:{PLAIN_VALUE})\s*")
 _OBJECT = re.compile(r"\{[^{}]{10,1200}+\}")
-_PAIR = re.compile(
-    r"""["']?([^"':,{}\[\]\n]{1,40})["']? ?: *(?:"([^"]{0,200})"|'([^']{0,200})'|([^,{}\n]{1,24}))"""
-)
 _SERIES = re.compile(
-    r"""(?:(?:20\d\d[-/ ]?q?[\d-]{1,5}|q[1-4][ '-]{1,2}(?:fy)?\d{2,4})["']?: ?"?[-$(]{0,2}\d[\d.]*[mb)]?"?[,;]? ?["']?){2,}"""
+    r"""(?:(?:20\d\d[-/ ]?q?[\d-]{1,5}|q[1-4][ '-]{1,2}(?:fy)?\d{2,4})["']?"""
+    r""": ?"?[-$(]{0,2}\d[\d.]{0,16}[mb)]?"?[,;]? ?["']?)++"""
 )
+_MAY_HOLD_SERIES = re.compile(r""": ?"?[-$(]{0,2}\d{1,9}\.\d""")
+
+Line = tuple[int, int]
 
 
 class Cell(NamedTuple):
@@ -39,137 +37,127 @@ class Table(NamedTuple):
     start: int
     caption: str
     header: list[str]
-    lines: list[tuple[int, int]]
-    separator: str  # "" for spaces, ":" for keys and values
+    lines: list[Line]
+    separator: str  # "" for spaces or nothing, ":" for keys and values
 
-    def cells(self, part: Part, line: tuple[int, int]) -> list[Cell]:
+    def cells(self, part: Part, line: Line) -> list[Cell]:
         text = part.folded[slice(*line)]
         if self.separator == ":":
             return [
-                Cell(pair[1].strip(), pair[pair.lastindex or 0]) for pair in _PAIR.finditer(text)
+                Cell(pair[1].strip(), pair[pair.lastindex or 0]) for pair in PAIR.finditer(text)
             ]
-        texts = _split(text, self.separator)
+        texts = split_cells(text, self.separator)
         header = self.header
         if len(header) == len(texts) - 1:  # no heading over the labels
             header = ["", *header]
         if len(header) != len(texts):
             header = [""] * len(texts)
-        return list(map(Cell, header, texts))
+        return [half for cell in map(Cell, header, texts) for half in _halves(cell)]
 
 
-def _split(line: str, separator: str) -> list[str]:
-    if separator:
-        return [
-            cell.strip(' "')
-            for cell in line.strip(" ").removeprefix("|").removesuffix("|").split(separator)
-        ]
-    values: list[str] = []
-    lower, end = line.lower(), len(line)
-    while value := _VALUE_AT_END.search(lower, max(0, end - 30), end):
-        if re.fullmatch(r"20\d\d *|[\d-]+,? *", value[0]) and re.search(
-            r"(?:q\d|\dq|[a-z]{3}\.? \d\d?,|fy|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*) +$",
-            lower[max(0, value.start() - 14) : value.start()],
-        ):
-            break  # the end of "Q2 2026" or "Jul 30, 2026"
-        values.append(value[0].strip())
-        end = value.start()
-    return [line[:end].strip(" .$"), *reversed(values)]
+def _halves(cell: Cell) -> list[Cell]:
+    """ "1.93 / 1.62" under "EPS / Forecast" is two cells."""
+    headers, texts = cell.header.split("/"), re.split(r"/|\bvs\b\.?", cell.text)
+    if len(headers) == len(texts) == 2:
+        return [Cell(headers[0], texts[0]), Cell(" ".join(headers), texts[1])]
+    return [cell]
+
+
+def _separator(line: str) -> str | None:
+    """What parts a line's cells, or None if it is no row."""
+    if len(line) > _LONGEST_ROW:
+        return None
+    for mark in "|\t":
+        if mark in line.strip(" \t" if mark == "\t" else ""):
+            return mark
+    if len(line) > _LONGEST_PLAIN_ROW:
+        return None
+    if line.count(" / ") > 1:
+        return " / "
+    if _VALUE_LINE.fullmatch(line):
+        return "\n"
+    if (found := _CSV_ROW.search(line)) and line.count(" ") < 12 and line.count(found[1]) > 1:
+        return found[1]
+    return "" if _PLAIN_ROW.search(line) else None
 
 
 def find_tables(part: Part) -> Iterator[Table]:
-    text = part.lower
     yield from _records(part)
-    done = 0
-    while found := _LINES_WITH_CELLS.search(text, done):
-        start = text.rfind("\n", done, found.start()) + 1 or done
-        separator = next(
-            (mark for mark in ("|", "\t", ";", ",", " / ") if mark in found[0][:5]), ""
-        )
-        if separator == "," and found[0].count(" "):
-            separator = ""
-        lines = list(_block(text, start, separator))
-        done = (lines[-1][1] if lines else _line_end(text, start)) + 1
-        if lines:
-            yield _table(part, lines, separator)
+    lines, start = [], 0
+    for text in part.lower.split("\n"):
+        if not _RULE.fullmatch(text) or text.strip() in ("-", "--"):
+            lines.append(((start, start + len(text)), _separator(text)))
+        start += len(text) + 1
+    index = 0
+    while index < len(lines):
+        separator = lines[index][1]
+        end = index + 1 if separator is None else _end_of_table(lines, index)
+        rows = [line for line, own in lines[index:end] if own == separator]
+        if separator == "\n":
+            yield from _stacked(part, lines, index, end)
+        elif separator is not None:
+            yield _table(part, rows, separator)
+        index = end
 
 
-def _line_end(text: str, start: int) -> int:
-    end = text.find("\n", start)
-    return len(text) if end < 0 else end
+def _end_of_table(lines: list[tuple[Line, str | None]], first: int) -> int:
+    """Where cells are not marked, a few short lines between rows hold only labels."""
+    separator, end = lines[first][1], first + 1
+    for index in range(first + 1, len(lines)):
+        (start, stop), own = lines[index]
+        if own == separator and (separator in ("", "\n") or start - lines[index - 1][0][1] != 2):
+            end = index + 1
+        elif separator not in ("", "\n") or stop - start > 60 or index - end > 2:
+            break
+    return end
 
 
-def _block(text: str, start: int, separator: str) -> Iterator[tuple[int, int]]:
-    """Lines of one table. Between rows set with spaces there may be a few that only hold a label."""
-    misses = 0
-    while start < len(text):
-        end = _line_end(text, start)
-        line = text[start:end]
-        if end - start > _LONGEST_ROW or (separator in (",", ";") and line.count(" ") > 12):
-            return
-        if (
-            separator in line
-            if separator
-            else len(line) < 200 and _LINES_WITH_CELLS.search(line) and "|" not in line
-        ):
-            misses = 0
-            if not _RULE.fullmatch(line):
-                yield start, end
-        elif separator or (misses := misses + 1) > 3 or len(line) > 80:
-            return
-        start = end + 1
+def _stacked(
+    part: Part, lines: list[tuple[Line, str | None]], first: int, end: int
+) -> Iterator[Table]:
+    """A table with one cell to a line: each label starts a row."""
+    rows: list[list[Line]] = []
+    for index in range(max(0, first - 1), end):
+        line, separator = lines[index]
+        if not rows or (separator != "\n" and lines[index - 1][1] == "\n"):
+            rows.append([])
+        rows[-1].append(line)
+    width = len(rows[-1])
+    if len(rows) > 1 and width > 2:
+        top = max(0, first - 1 - (width - len(rows[0])))
+        start = lines[top][0][0]
+        header = [part.folded[slice(*line)] for line, _ in lines[max(0, top - width) : top]]
+        spans = [(start if row is rows[0] else row[0][0], row[-1][1]) for row in rows]
+        spans = [(low, min(high, low + _LONGEST_ROW)) for low, high in spans]
+        yield Table(start, part.folded[max(0, start - _CAPTION) : start], header, spans, "\n")
 
 
-def _table(part: Part, lines: list[tuple[int, int]], separator: str) -> Table:
+def _table(part: Part, lines: list[Line], separator: str) -> Table:
     text, start = part.folded, lines[0][0]
     caption = text[max(0, start - _CAPTION) : start]
     first = text[slice(*lines[0])]
     above = caption.rstrip().rpartition("\n")[2]
     if separator:
         if not re.search(r"\d\.\d|\d,\d{3}", first):
-            return Table(start, caption, _split(first, separator), lines[1:], separator)
-        return Table(
-            start, caption, _split(above, separator) if separator in above else [], lines, separator
-        )
-    if header := _periods_in(first, caption, part):
+            return Table(start, caption, split_cells(first, separator), lines[1:], separator)
+        header = split_cells(above, separator) if separator in above else []
+        return Table(start, caption, header, lines, separator)
+    if header := periods_in(first, caption, part.vocabulary):
         return Table(start, caption, header, lines[1:], separator)
-    header = _periods_in(above, caption, part) or re.split(r" {2,}", above.strip())
+    header = periods_in(above, caption, part.vocabulary) or re.split(r" {2,}", above.strip())
     return Table(start, caption, header, lines, separator)
 
 
-def _periods_in(line: str, caption: str, part: Part) -> list[str]:
-    """The columns of a header that is set with spaces."""
-    line, caption = line.lower(), caption.lower()
-    dates = find_dates(line, part.vocabulary)
-    found = find_periods(line, dates, part.vocabulary)
-    columns = (
-        [line[one.start : one.end + 1] for one in found]
-        if len(found) > 1
-        else [line[one.start : one.end] for one in dates]
-    )
-    if _YEARS.fullmatch(line) and (days := find_dates(caption, part.vocabulary)):
-        columns = [f"{caption[days[-1].start : days[-1].end]}, {year}" for year in line.split()]
-    if len(columns) < 2:
-        return []
-    lengths = _ENDED.findall(caption[-160:]) if len(found) < 2 else []
-    return [
-        f"{lengths[index * len(lengths) // len(columns)]} {column}" if lengths else column
-        for index, column in enumerate(columns)
-    ]
-
-
 def _records(part: Part) -> Iterator[Table]:
+    """JSON objects, and series such as ``"2026-06": 0.17``."""
     text = part.lower
     if '":' in text or "':" in text:
         for found in _OBJECT.finditer(text):
             key = text[max(0, found.start() - 40) : found.start()].rpartition("}")[2]
             yield Table(found.start(), key, [], [found.span()], ":")
-    if re.search(r"""\d["']?: ?"?[-$(]{0,2}\d+\.""", text):
+    if _MAY_HOLD_SERIES.search(text):
         for found in _SERIES.finditer(text):
             label = text[max(0, found.start() - 60) : found.start()].rpartition("\n")[2]
-            yield Table(
-                found.start(),
-                label,
-                [],
-                [(found.start(), min(found.end(), found.start() + _LONGEST_ROW))],
-                ":",
-            )
+            end = min(found.end(), found.start() + _LONGEST_ROW)
+            if found[0].count(":") > 1 or text[end : end + 1] in ("", "\n", "}"):
+                yield Table(found.start(), label, [], [(found.start(), end)], ":")

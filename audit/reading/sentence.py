@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _LONGEST_HEADING = 160
 _REGULAR_PAST = re.compile(
-    r"[a-z]{2}[a-df-z]ed\b(?<!based)(?<!limited)(?<!united)(?<!diluted)(?<!adjusted)"
+    r"[a-z][a-df-z]ed\b(?<!based)(?<!limited)(?<!united)(?<!diluted)(?<!adjusted)"
 )
 
 

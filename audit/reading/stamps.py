@@ -7,10 +7,11 @@ from datetime import UTC, date, datetime, time
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from audit.reading.dates import WrittenDate
+from audit.reading.dates import WrittenDate, find_dates
 from audit.reading.sentence import Sentence
 from audit.reading.text import Part
-from audit.reading.vocabulary import TOPICS, cues
+from audit.reading.vocabulary import TOPICS, cues, vocabulary
+from snapshot.folding import fold
 from snapshot.captures import Capture
 from snapshot.extract.dates import DateRole, date_role
 from snapshot.times import NEW_YORK, claimed_span
@@ -62,6 +63,8 @@ def metadata_stamps(capture: Capture) -> Iterator[Stamp]:
         fields.append(("published_at", capture.published_at, DateRole.PUBLISHED))
     for name, value, role in fields:
         span = claimed_span(value) if role in (DateRole.PUBLISHED, DateRole.MODIFIED) else None
+        if role is DateRole.PUBLISHED and not span:
+            yield from _ambiguous(name, value)
         if span:
             instant = span[0] if span[0] == span[1] else None
             day = (instant.astimezone(NEW_YORK) if instant else span[0]).date()
@@ -69,6 +72,20 @@ def metadata_stamps(capture: Capture) -> Iterator[Stamp]:
             yield Stamp(
                 "metadata", name, day, instant, f"{name}: {value}", "metadata", 0, True, is_revision
             )
+
+
+def _ambiguous(name: str, value: str) -> Iterator[Stamp]:
+    """ "08/06/2026" is surely no earlier than June 8, and may be as late as August 6."""
+    readings = {
+        written.in_year(written.year).replace(day=written.day or 1)
+        for language in ("en", "de")  # month first, and day first
+        for written in find_dates(fold(value).lower(), vocabulary(language))
+        if written.year and (written.day or 0) <= written.in_year(written.year).day
+    }
+    for day in sorted(readings):
+        yield Stamp(
+            "metadata", name, day, None, f"{name}: {value}", "metadata", 0, day == min(readings)
+        )
 
 
 def url_stamps(url: str) -> Iterator[Stamp]:

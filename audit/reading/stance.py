@@ -12,6 +12,8 @@ _NEGATION_REACH = 40
 _STRONG = cues("reported", "headline", "beat", "outcome", "out")
 _WEAK = cues("changed", "changes")
 _SIGNALS = _STRONG | _WEAK | FORECASTS | cues("schedule", "negation", "break", "when")
+_BESIDE_ESTIMATE = re.compile(r"(?:\d[mb)]?|illion|cents|[(\[/|>]|vs\.?) ?$")
+_THEN_NUMBER = re.compile(r"(?: eps| at|:){0,2} {0,2}[-$(]{0,3}\d")
 _PAUSE = re.compile(r"[,;:]| - | and ")
 
 
@@ -73,8 +75,26 @@ class Stances:
             elif stance := self._stance_of(mark, holder):
                 holder = None if stance is Stance.REPORTED else _firmer(holder, mark)
                 is_first_of_clause = not turns or turns[-1][0] < clause_start
-                turns.append((clause_start if is_first_of_clause else mark.start, stance))
+                start = clause_start if is_first_of_clause else mark.start
+                if (
+                    not turns
+                    and stance is not Stance.REPORTED
+                    and (pause := self._after_past_clause(mark))
+                ):
+                    turns.append((0, Stance.REPORTED))
+                    start = pause
+                turns.append((start, stance))
         return turns
+
+    def _after_past_clause(self, mark: Mark) -> int | None:
+        """Where a clause begins that follows one in the past tense: "shipped $5m, and could"."""
+        sentence = self._sentence
+        pause = max(sentence.lower.rfind(link, 0, mark.start) for link in (", and ", "; "))
+        verbs = [
+            *sentence.regular_past_forms(),
+            *(past.end for past in sentence.find(cues("past"))),
+        ]
+        return pause if any(end < pause for end in verbs) else None
 
     def _stance_of(self, mark: Mark, holder: Mark | None) -> Stance | None:
         if "negation" in mark.cues:
@@ -91,6 +111,12 @@ class Stances:
     def _releases(self, holder: Mark, verb: Mark) -> bool:
         """Whether a verb starts a clause of its own, outside the reach of a forecast or denial."""
         between = self._sentence.lower[holder.end : verb.start]
+        if (
+            "reported" in verb.cues
+            and _BESIDE_ESTIMATE.search(between)
+            and _THEN_NUMBER.match(self._sentence.lower, verb.end)
+        ):
+            return True  # "Est 0.84 Act 0.95", "$1.01 expected (came in at $1.07)"
         if "hedge" in holder.cues or "expect" in holder.cues:
             is_finite = "reported" in verb.cues or "headline" in verb.cues
             return ";" in between or (is_finite and between.endswith((", ", ", and ")))

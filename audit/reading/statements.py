@@ -102,7 +102,9 @@ def _is_scheduled(sentence: Sentence, stances: Stances, verb: Mark, topic: Mark)
     if stances.at(topic.start) is not Stance.REPORTED:
         return True
     gives_news = bool(stances.benchmarks) or "outcome" in sentence.cues
-    if gives_news or any(amount.is_figure for amount in sentence.amounts):
+    if gives_news or any(
+        amount.is_figure and (amount.unit or amount.is_scaled) for amount in sentence.amounts
+    ):
         return False
     if "headline" not in verb.cues:
         return bool(sentence.find(_AHEAD, min(verb.end, topic.end), topic.end + 30))

@@ -54,6 +54,10 @@ _DESCRIBED = re.compile(r", (?:an?|the|which|whose|one of) ")
 _ARTICLE = re.compile(r"\b(?:the|an?|our|its|der|die|das|den|dem|des|ein\w{0,2}|im|zum|beim|in) $")
 _LIST_GAP = re.compile(r"(?:\([^()]{0,30}\)|[A-Z][\w&.'-]*|and|und|et|[ye]|[ ,&.])*+")
 _SOURCE = re.compile(r" (?:from|at|by|of|for|von|de|di|van|bei|chez)(?: [a-z-]+){0,4} ")
+_SPEAKS_OF_ITSELF = re.compile(
+    r" (?:said (?:on )?(?:\w+day )?(?:that )?its?|also (?:reported|posted)|shares|stock)\b"
+)
+_PREPOSITION = re.compile(r"\b(?:of|to|in|by|at|from|the \w+) $")
 _CARRY = 4  # sentences over which "it" and "the company" still mean the last one named
 _DIVISION_REACH = 60
 _MANY_COMPANIES = 4
@@ -161,6 +165,8 @@ class Subjects:
         word_end = next((mark.end for mark in sentence.marks if mark.start == at), at)
         if after and _SOURCE.fullmatch(sentence.lower, word_end, after[0].start):
             return after[0].subject  # "results from Acme"
+        if aside and (antecedent := [n for n in names if 0 <= aside[0] - n.end <= 3]):
+            return antecedent[-1].subject  # "with Bolt, which posted"
         before = [n for n in names if n.start < at and stances.aside_at(n.start) in (aside, None)]
         # A product or a division is the subject only of what follows it closely.
         acting = [
@@ -305,29 +311,28 @@ def _unmarked_name(sentence: Sentence, start: int, end: int, length: int) -> _Na
     rest = sentence.lower[end:]
     is_possessive = rest.startswith(("'s ", "' "))
     following = sentence.find(_NOT_IN_NAMES, end, end + (30 if is_possessive else 2))
-    acts = bool(following and following[0].cues & cues("reported", "headline", "beat", "outcome"))
-    owns = is_possessive and bool(following and following[0].cues & (TOPICS | cues("shares")))
-    if acts or owns or re.match(r" (?:said its|also (?:reported|posted)|shares|stock\b)", rest):
-        return _Name(
-            start,
-            end,
-            Subject.OTHER,
-            start > 0 or length > 1 or not following or "beat" not in following[0].cues,
+    next_cues = (
+        following[0].cues
+        if following and "," not in sentence.lower[end : following[0].start]
+        else cues()
+    )
+    is_capital_anyway = start == 0 and length == 1 and not sentence.is_heading
+    if is_possessive:
+        is_name = bool(next_cues & (TOPICS | cues("shares")))
+    else:
+        is_name = bool(next_cues & cues("reported", "beat", "outcome")) or (
+            "headline" in next_cues and not is_capital_anyway
         )
-    if start == 0 and _DESCRIBED.match(rest):
+    if is_name or _SPEAKS_OF_ITSELF.match(rest):
+        return _Name(start, end, Subject.OTHER, not is_capital_anyway or "beat" not in next_cues)
+    if _DESCRIBED.match(rest) and (start == 0 or (length > 1 and rest.startswith(", wh"))):
         return _Name(start, end, Subject.OTHER, length > 1)
-    if (
-        sentence.part.where == "text"
-        and not sentence.is_heading
-        and re.search(
-            r"\b(?:of|to|in|by|at|from|the \w+) $", sentence.lower[max(0, start - 12) : start]
-        )
-    ):
+    is_prose = sentence.part.where == "text" and not sentence.is_heading
+    if is_prose and _PREPOSITION.search(sentence.lower, max(0, start - 12), start):
         return None
     has_period = any(end <= period.start <= end + 3 for period in sentence.periods)
-    is_capital_anyway = start == 0 and length == 1 and not sentence.is_heading
     if (
-        (following or has_period)
+        (next_cues or has_period)
         and not is_capital_anyway
         and sentence.part.vocabulary.language != "de"
     ):

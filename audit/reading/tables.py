@@ -22,6 +22,7 @@ _NAMING = METRICS | cues("other_money", "price")
 _LONGEST_LABEL = 300
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=EPS)(?=[A-Z][a-z])|_")
 _ESTIMATE_MARK = re.compile(r"(?:\d ?\(?[efp]\)?|\*|\be)\s*$")
+_RANGE = re.compile(r"\d\D{0,9} (?:-|to) \D{0,2}\d")
 _ACTUAL_MARK = re.compile(r"\d ?\(?a\)?\s*$")
 _NOT_A_VALUE = re.compile(r"\d[-/:]\d|^20\d\d$|[a-z]\d")
 _PERIOD_END = re.compile(r"period|quarter|qtr|fiscal|end")
@@ -136,7 +137,11 @@ class TableReader:
             return Stance.PRELIMINARY
         if "surprise" in own and not column.cues & _AHEAD:
             return Stance.REPORTED
-        if column.cues & _AHEAD or read_label(cell.text, self._words).cues & _AHEAD:
+        if (
+            column.cues & _AHEAD
+            or read_label(cell.text, self._words).cues & _AHEAD
+            or _RANGE.search(cell.text)
+        ):
             return Stance.FORECAST
         if "reported" in own and not row.cues & FORECASTS:
             return Stance.REPORTED

@@ -18,6 +18,10 @@ _ABBREVIATION = re.compile(
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|okt|nov|dec|dez|[ap]\.m)$",
     re.IGNORECASE,
 )
+_LIST_NUMBER = re.compile(r"\n\d\d?$")
+_DECIMAL_IN_SLUG = re.compile(
+    r"(?<=\d)-(?=\d\d?-?(?:[mb]illion|[mb]n?\b|eps|per-share))|(?<=(?:eps| of|-of)-\d)-(?=\d\d\b)"
+)
 _ORDINAL = re.compile(r"(?<![\w.,$])\d\d?$")  # German writes "am 12. August", "im 2. Quartal"
 _UNFINISHED_LINE = re.compile(r" (?:of|the|to|and|or|was|were|for|an?|in|from|with|its|per) ?$")
 # A card sets each label on one line and its value on the next.
@@ -35,7 +39,7 @@ class Part:
         self.text = text if text.isascii() else _INVISIBLE.sub("", text)
         self.folded = fold(self.text)
         if where == "url":
-            self.folded = re.sub(r"[-_+]", " ", self.folded)
+            self.folded = re.sub(r"[-_+]", " ", _DECIMAL_IN_SLUG.sub(".", self.folded))
         self.vocabulary = words
         self._sentences: dict[int, Sentence] = {}
 
@@ -70,9 +74,14 @@ class Part:
                 return False
             continues = text[stop.end() : stop.end() + 2].islower() and text[at + 1] != "\n"
             is_wrapped = continues and text[stop.end()].isalpha() and text[at - 1 : at] not in ".|"
-            return not (is_wrapped or _UNFINISHED_LINE.search(text, max(0, at - 7), at))
+            is_unfinished = stop.end() == at + 1 and _UNFINISHED_LINE.search(
+                text, max(0, at - 7), at
+            )
+            return not (is_wrapped or is_unfinished)
         if text[at] != ".":
             return True
+        if _LIST_NUMBER.search(text, max(0, at - 3), at):
+            return False
         if self.vocabulary.language == "de" and _ORDINAL.search(text, max(0, at - 3), at):
             return False
         return not _ABBREVIATION.search(text, max(0, at - 6), at)

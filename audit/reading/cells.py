@@ -1,0 +1,69 @@
+"""Cutting a row into cells, also where extraction left nothing between them."""
+
+import re
+
+from audit.reading.dates import find_dates
+from audit.reading.periods import find_periods
+from audit.reading.vocabulary import Vocabulary
+
+PLAIN_VALUE = (
+    r"[-+(]{0,2}(?:\$ {0,12})?[-(]?\d[\d,.]{0,20}(?: ?\))?(?:[mbk%]|bn|mm)?\)?[*ae]?|-{1,3}|n/a"
+)
+PAIR = re.compile(
+    r"""["']?([^"':,{}\[\]\n]{1,40})["']? ?: {0,4}(?:"([^"]{0,200})"|'([^']{0,200})'|([^,{}\n]{1,24}))"""
+)
+_VALUE_AT_END = re.compile(rf"(?<!\S)(?:{PLAIN_VALUE}) *$", re.IGNORECASE)
+_OPENS_DATE = re.compile(
+    r"(?:q\d|\dq|[a-z]{3}\.? \d\d?,|fy|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*) +$",
+    re.IGNORECASE,
+)
+_YEARS = re.compile(r"\s*(?:20\d\d\s*){2,}")
+_ENDED = re.compile(r"\w+ (?:months|weeks) end\w+|quarter end\w+|year end\w+")
+# "Jun 20260.870.826.1" and "Revenue412,903401,266": cents have two digits, and groups three.
+_SEAMS = re.compile(
+    r"(?:[ /]20\d\d(?=-?\d{1,2}\.\d)|\.\d\d(?=-?\d{1,3}\.\d)|,\d{3}(?=\d)|[%)](?=[-+$(\d])"
+    r"|[\dMB](?=[-+]?\$)|\d[MB](?=\d)|[A-Za-z]{3}(?=[-$(]{0,2}\d+[.,]\d)|\dQ\d\d(?=\dQ)|20\d\d(?=[A-Z]))"
+)
+
+
+def _parted(line: str) -> str:
+    return _SEAMS.sub(r"\g<0> ", line)
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    """The cells of a row. Without a separator, they are a label and the values at its end.
+
+    >>> split_cells("Jun 20260.870.826.1", "")
+    ['Jun 2026', '0.87', '0.82', '6.1']
+    """
+    if separator == "\n":
+        return [cell.strip() for cell in line.split("\n") if cell.strip()]
+    if separator:
+        cells = line.strip(" ").removeprefix("|").removesuffix("|").split(separator)
+        return [cell.strip(' "') for cell in cells]
+    line = _parted(line)
+    values: list[str] = []
+    end = len(line)
+    while value := _VALUE_AT_END.search(line, max(0, end - 60), end):
+        is_plain = re.fullmatch(r"\d+,? *", value[0])
+        if is_plain and _OPENS_DATE.search(line, max(0, value.start() - 14), value.start()):
+            break  # the end of "Q2 2026" or "Jul 30, 2026"
+        values.append(value[0].strip())
+        end = value.start()
+    return [line[:end].strip(" .$"), *reversed(values)]
+
+
+def periods_in(line: str, caption: str, words: Vocabulary) -> list[str]:
+    """The columns of a header that is set with spaces."""
+    line, caption = _parted(line).lower(), caption.lower()
+    dates = find_dates(line, words)
+    periods = find_periods(line, dates, words)
+    if len(periods) > 1:
+        return [line[period.start : period.end + 1] for period in periods]
+    columns = [line[written.start : written.end] for written in dates]
+    if _YEARS.fullmatch(line) and (days := find_dates(caption, words)):
+        columns = [f"{caption[days[-1].start : days[-1].end]}, {year}" for year in line.split()]
+    if len(columns) < 2:
+        return []
+    lengths = _ENDED.findall(caption[-160:]) or [""]
+    return [f"{lengths[n * len(lengths) // len(columns)]} {text}" for n, text in enumerate(columns)]
