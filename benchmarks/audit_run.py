@@ -16,8 +16,9 @@ from snapshot.files import json_lines, write_jsonl
 _NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
 
 
-def pages_about(case_ids: set[str], count: int) -> Iterator[SamplePage]:
-    return islice((page for page in sample_pages(10 * count) if page.case_id in case_ids), count)
+def pages_about(case_ids: set[str], count: int, size: int = 10_000) -> Iterator[SamplePage]:
+    pages = sample_pages(10 * count, size)
+    return islice((page for page in pages if page.case_id in case_ids), count)
 
 
 def regex_seconds(path: Path) -> float:
@@ -31,31 +32,25 @@ def regex_seconds(path: Path) -> float:
 
 @click.command(help=__doc__)
 @click.option("--pages", default=15_000, show_default=True)
-def main(pages: int) -> None:
+@click.option("--all-cases", is_flag=True, help="Check each page for every case, not for its own.")
+def main(pages: int, all_cases: bool) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         cases, tables = write_tables(folder)
-        path, case_ids = folder / "pages.jsonl", {case["case_id"] for case in cases}
-        for setting, names_case in (("each for its own case", True), ("each for all cases", False)):
-            records = (
-                page._asdict() | {"case_id": page.case_id if names_case else None}
-                for page in pages_about(case_ids, pages)
-            )
-            write_jsonl(path, records)
-            floor, out = regex_seconds(path), folder / f"report-{names_case}"
-            ours = cost_of(
-                "audit", "run", path, *tables, "--out", out, "--workers", 1, exit_codes=(1,)
-            )
-            rows = sum(1 for _ in json_lines(out / "verdicts.jsonl"))
-            times = ours.cpu_seconds / floor
-            print_row(
-                f"`audit run`, {CASES} cases, {pages:,} pages of 10 kB, {setting}, one process",
-                f"{ours.cpu_seconds:.1f} s of CPU ({times:.0f} times), {ours.peak_mb:.0f} MB, "
-                f"{rows:,} verdicts",
-                f"one regex pass: {floor:.2f} s",
-                "within 40 times its CPU time; under 500 MB",
-                times <= 40 and ours.peak_mb < 500,
-            )
+        path, out = folder / "pages.jsonl", folder / "report"
+        sample = pages_about({case["case_id"] for case in cases}, pages)
+        write_jsonl(path, (p._asdict() | ({"case_id": None} if all_cases else {}) for p in sample))
+        floor = regex_seconds(path)
+        ours = cost_of("audit", "run", path, *tables, "--out", out, "--workers", 1, exit_codes=(1,))
+        rows = sum(1 for _ in json_lines(out / "verdicts.jsonl"))
+    times = ours.cpu_seconds / floor
+    print_row(
+        f"`audit run`, {CASES} cases, {pages:,} pages of 10 kB, {rows:,} verdicts, one process",
+        f"{ours.cpu_seconds:.1f} s of CPU ({times:.0f} times), {ours.peak_mb:.0f} MB",
+        f"one regex pass: {floor:.2f} s",
+        "within 40 times its CPU time; under 500 MB",
+        times <= 40 and ours.peak_mb < 500,
+    )
 
 
 if __name__ == "__main__":

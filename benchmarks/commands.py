@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,8 +22,13 @@ class Cost(NamedTuple):
 
 
 def cost_of(program: str, *arguments: object, exit_codes: tuple[int, ...] = (0,)) -> Cost:
-    """Run an installed command. Its peak starts at this process's, so keep this one small."""
+    """Run an installed command from a fresh process, since a child inherits its parent's peak."""
     command = [str(Path(sys.executable).with_name(program)), *map(str, arguments)]
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_measure, command, exit_codes).result()
+
+
+def _measure(command: list[str], exit_codes: tuple[int, ...]) -> Cost:
     began = time.monotonic()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
