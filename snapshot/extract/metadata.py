@@ -18,6 +18,7 @@ _JSON_PAIR = re.compile(r'"([\w@:]{1,40})"\s{0,9}:\s{0,9}"((?:[^"\\]|\\.)*+)')
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _CODE = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)", re.I | re.S)
 _TIMES = 'time, [datetime], [itemprop^="date"]:not([content]), abbr.published, abbr.updated'
+_IN_THE_PAST = re.compile(r"\b(?:ago|yesterday|just now)\b", re.I)
 _TIME_CLASS = re.compile(r"updated|modified|published|pubdate", re.I)
 
 
@@ -74,7 +75,12 @@ def _read_time(node: LexborNode, found: Metadata) -> None:
         hints = f"{attributes.get('class')} {'pubdate' if 'pubdate' in attributes else ''}"
         found_hints = sorted(hint.lower() for hint in _TIME_CLASS.findall(hints))
         # "published updated" marks a post that was never edited.
-        name = f"time.{found_hints[0]}" if found_hints else name
+        if found_hints:
+            name = f"time.{found_hints[0]}"
+        elif _IN_THE_PAST.search(node.text()[:200]):
+            name = "time.updated"  # even beside another story, it shows when the page was made
+        elif node.parent and "byline" in (node.parent.attrs.get("class") or "").lower():
+            name = "time.published"
     if is_date_field(name, value := _one_line(value)):
         found.add_date(name, value)
 

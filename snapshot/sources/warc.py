@@ -1,7 +1,7 @@
 """WARC, WET and ARC: the pages in an archive's records, timed by WARC-Date."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import IO, NamedTuple
 
@@ -18,8 +18,6 @@ from snapshot.times import latest_instant
 BASIS_HEADER = "Snapshot-Basis"
 DETAILS_HEADER = "Snapshot-Details"
 
-Keep = Callable[[bytes], bool]
-
 _CONTENT_TYPES = ("response", "resource", "conversion", "revisit")
 _COARSE_CLOCK = re.compile(r"(\d{4}-\d\d-\d\dT\d\d)(:\d\d)?(Z|[+-]\d\d:?\d\d|)")
 _FIRST_WEB_YEAR = 1991  # anything earlier is an unset clock, and would pass every cutoff
@@ -32,28 +30,27 @@ class Original(NamedTuple):
     keys: tuple[str, ...]
 
 
-def read_warc(stream: IO[bytes], where: str, keep: Keep | None = None) -> Iterator[Capture | Skip]:
+def read_warc(stream: IO[bytes], where: str) -> Iterator[Capture | Skip]:
     """Read an archive, gzipped or not, from start to end. ``stream`` needs only ``read``.
 
-    ``keep`` sees each decoded body before the costly extraction; what it rejects is skipped as
-    ``filtered_out``. Revisits are skipped too, since only a corpus can resolve them.
+    Revisits are skipped, since only a corpus can resolve them.
     """
     for record in read_records(decompressed(stream)):
-        item = read_record(record, f"{where}, byte {record.offset}", keep)
+        item = read_record(record, f"{where}, byte {record.offset}")
         if isinstance(item, Revisit):
             yield Skip("unresolved_revisit", item.where)
         else:
             yield item.capture if isinstance(item, Original) else item
 
 
-def read_record(record: Record, where: str, keep: Keep | None = None) -> Original | Revisit | Skip:
+def read_record(record: Record, where: str) -> Original | Revisit | Skip:
     try:
-        return _read(record, where, keep)
+        return _read(record, where)
     except Unreadable as error:
         return Skip(error.reason, where)
 
 
-def _read(record: Record, where: str, keep: Keep | None) -> Original | Revisit:
+def _read(record: Record, where: str) -> Original | Revisit:
     headers, kind = record.headers, record.headers.get("warc-type", "").lower()
     url = headers.get("warc-target-uri", "")
     if record.problem:
@@ -73,8 +70,6 @@ def _read(record: Record, where: str, keep: Keep | None) -> Original | Revisit:
     _check_is_page(response)
     provenance = _provenance(headers)
     body = decoded_body(response, may_be_cut="truncated" in provenance)
-    if keep and not keep(body):
-        raise Unreadable("filtered_out")
     page = extract(body, response.headers.get("content-type"), url)
     is_conversion = kind == "conversion"
     capture = Capture(

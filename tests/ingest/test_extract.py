@@ -218,9 +218,16 @@ def test_an_empty_shell_serves_the_story_in_its_linked_data():
     [
         '<meta property="og:updated_time" content="1784599800">',
         '<script type="application/ld+json">{"dateModified": 1784599800000}</script>',
+        '<aside><time datetime="2026-07-21T02:10:00Z">2 hours ago</time></aside>',
         '<relative-time class="updated" datetime="2026-07-21T02:10:00Z">today</relative-time>',
     ],
 )
 def test_other_spellings_of_a_revision_time(markup):
     [(name, value)] = read(markup + STORY).page_dates
     assert (date_role(name), value) == (DateRole.MODIFIED, "2026-07-21T02:10:00Z")
+
+
+def test_a_time_in_a_byline_is_the_publication_date():
+    time = '<time datetime="2026-07-21">Tuesday</time>'
+    assert read(f'<p class="post-byline">{time}</p>{STORY}').published_at == "2026-07-21"
+    assert read(f"<p>Webcast on {time}</p>{STORY}").published_at is None

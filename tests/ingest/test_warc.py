@@ -18,8 +18,8 @@ URL = "https://news.example/a"
 BODY = html("Acme sets a date")
 
 
-def read(data, keep=None):
-    return list(read_warc(io.BytesIO(data), "test.warc", keep))
+def read(data):
+    return list(read_warc(io.BytesIO(data), "test.warc"))
 
 
 def outcomes(data):
@@ -126,12 +126,6 @@ def test_arc_and_wet():
     wet = record("conversion", URL, b"Acme\nMenu", headers={"Content-Type": "text/plain"})
     assert [iso(capture.known_by) for capture in read(arc)] == ["2014-02-16T05:02:21Z"]
     assert [(capture.source, capture.text) for capture in read(wet)] == [("wet", "Acme\nMenu")]
-
-
-def test_keep_sees_the_decoded_body():
-    data = response(URL, gzip.compress(BODY)) + stories(1)[0]
-    kept, dropped = read(data, keep=lambda body: b"sets a date" in body)
-    assert (kept.url, dropped.reason) == (URL, "filtered_out")
 
 
 @given(st.sampled_from([b"".join, gzipped]), st.data())
