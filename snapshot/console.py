@@ -1,6 +1,7 @@
 """What both commands share: finding subcommands, common options, and safe terminal output."""
 
 import importlib
+import io
 import json
 import pkgutil
 import re
@@ -12,7 +13,7 @@ from typing import Any, TypeVar
 
 import click
 
-from snapshot.errors import SnapshotError
+from snapshot.errors import InputError, SnapshotError
 
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130  # click's own 1 would read as "a leak was found"
@@ -46,11 +47,15 @@ class CommandFolder(click.Group):
         return getattr(importlib.import_module(f"{self._package}.{cmd_name}"), "command", None)
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot take every letter
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when a reader such as `head` has had enough
         except (SnapshotError, OSError) as error:
+            if isinstance(error, OSError) and error.filename:
+                error = InputError(f"{error.strerror}.", error.filename)
             say(f"Error: {error}", err=True)
             ctx.exit(EXIT_BAD_INPUT)
         except KeyboardInterrupt:

@@ -59,7 +59,7 @@ def command(
     with screening.auditor(out, decisions) as auditor:
         cases = select_cases(auditor.screen.cases, case_id)
         cleaned = clean_corpus(corpus, out, cases, auditor, strict)
-    notes = [*screening.warnings] if screening.answers else [NO_ANSWERS]
+    notes = [*screening.warnings, *([] if screening.answers else [NO_ANSWERS])]
     if auditor.decisions:
         notes.append(f"Followed {counted(len(auditor.decisions), 'decision')} from {decisions}.")
     if auditor.judge:
@@ -88,8 +88,9 @@ def _rows(cleaned: Mapping[str, Cleaned]) -> list[dict[str, Any]]:
 
 def _print(rows: list[dict[str, Any]], notes: list[str], out: Path) -> None:
     say(f"Sealed {out} for {counted(len(rows), 'case')}.\n")
-    columns = [name.replace("_id", "").replace("_", " ").capitalize() for name in rows[0]]
-    print_table(columns, [list(row.values()) for row in rows[:_MOST_ROWS]])
+    shown = [name for name in rows[0] if name == "kept" or any(row[name] for row in rows)]
+    columns = [name.removesuffix("_id").replace("_", " ").capitalize() for name in shown]
+    print_table(columns, [[row[name] for name in shown] for row in rows[:_MOST_ROWS]])
     if len(rows) > _MOST_ROWS:
         say(f"... and {len(rows) - _MOST_ROWS:,} more; --json lists all.")
     if empty := [row["case_id"] for row in rows if not row["kept"]]:

@@ -7,6 +7,7 @@ import click
 
 from audit.commands.screening import Screening, screening_options
 from snapshot.console import FILE, json_option, print_json, say
+from snapshot.errors import InputError
 
 _TABLES = ("cases", "answers", "labels")
 
@@ -32,7 +33,9 @@ def _fill_from_folder(context: click.Context, _option: click.Parameter, path: Pa
 @click.option("--no-answers", is_flag=True, help="Score as if there were no answers file.")
 @click.option("--hide-urls", is_flag=True, help="Score on content alone.")
 @click.option("--skip-kind", metavar="KIND", multiple=True, help="Leave out a kind. Repeatable.")
-@click.option("--misses", type=click.IntRange(min=0), default=20, help="How many to list.")
+@click.option(
+    "--misses", type=click.IntRange(min=0), metavar="N", default=20, help="How many to list."
+)
 @json_option
 @screening_options
 def command(
@@ -60,8 +63,12 @@ def command(
     screening = Screening(**options)
     if no_answers:
         screening.answers = None
-    wanted = [label for label in load_labels(labels) if label.kind not in skip_kind]
     with screening.auditor(Path("eval")) as auditor:
+        given, skipped = load_labels(labels, auditor.screen.cases), set(map(str.lower, skip_kind))
+        if unknown := skipped - (kinds := {label.kind for label in given}):
+            choices = ", ".join(sorted(kinds))
+            raise InputError(f"No label is of kind {min(unknown)}. Choose from: {choices}.", labels)
+        wanted = [label for label in given if label.kind not in skipped]
         outcomes = evaluate(pages, wanted, auditor, hide_urls)
     for note in (*screening.warnings, *([auditor.judge.account()] if auditor.judge else [])):
         say(note, err=True)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from snapshot.console import FILE, worker_options
+from snapshot.console import FILE, counted, worker_options
 
 if TYPE_CHECKING:
     from audit.answers import Answer
@@ -97,7 +97,7 @@ class Screening:
     judge_cache: Path | None
     workers: int | None
     scheduler: str | None
-    warnings: list[str] = field(default_factory=list)  # about the answers; filled by `auditor`
+    warnings: list[str] = field(default_factory=list)  # about the tables; filled by `auditor`
 
     @contextmanager
     def auditor(self, output: Path, decisions: Path | None = None) -> Iterator[Auditor]:
@@ -116,6 +116,12 @@ class Screening:
         answers: dict[str, Answer] = {}
         if self.answers:
             answers, self.warnings = load_answers(self.answers, cases, self.figures)
+        if nameless := [key for key, case in cases.items() if not (case.company or case.aliases)]:
+            self.warnings.append(
+                f"{self.cases.name}: no company name is given for "
+                f"{counted(len(nameless), 'case')}, such as {nameless[0]}, "
+                "so a leak is found only where a page has the ticker."
+            )
         with ExitStack() as stack:
             workers = stack.enter_context(Workers(self.workers, self.scheduler))
             auditor = Auditor(Screen(cases, answers, self.without), workers)

@@ -63,12 +63,13 @@ def tour(root: Path) -> None:
     setups = {"open web": inputs.open_web, "saved copies": corpus, "sealed corpus": sealed}
     audits = {name: run_audit([path], auditor) for name, path in setups.items()}
     cutoffs = cutoffs_section(check_cutoffs(inputs.cases, answers=inputs.answers))
-    comparison = compare_section(compare_setups(audits, cases, open_web="open web"))
-    for section in (cutoffs, comparison):
+    comparison = compare_setups(audits, cases, open_web="open web")
+    for section in (cutoffs, compare_section(comparison)):
         add_section(report, section)
     say(f"`audit cutoffs`: {cutoffs.conclusion}\n")
-    leaks = comparison.tables[0]
-    print_table(leaks.columns, leaks.rows, "`audit compare`: how much each search set-up leaks")
+    shares = {setup.name: setup.leaking["pages"] for setup in comparison.setups}
+    rows = [(name, f"{share.hits} of {share.total}") for name, share in shares.items()]
+    print_table(("Search set-up", "Pages that leak"), rows, "`audit compare`:")
 
     say(f"\nReport: {page}")
     _try_next(inputs, corpus, sealed, report, first)

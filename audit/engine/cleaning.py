@@ -59,7 +59,9 @@ def page_lists(
             share.withheld[row.verdict] += 1
         else:
             share.suspects_kept += row.verdict is Verdict.SUSPECT
-            share.warnings += any(f.verdict is Verdict.CLEAN for f in row.findings)
+            share.warnings += any(
+                f.verdict is Verdict.CLEAN and not f.decision for f in row.findings
+            )
     for case_id, flags in kept.items():
         cleaned[case_id].kept = np.flatnonzero(flags).astype(np.int32)
     return cleaned

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from audit.engine.auditor import WORKER_DIED, Auditor, Checker, Row, unchecked_row
 from audit.results import Results, Unread
+from snapshot.cases import respeller
 from snapshot.console import progress
 from snapshot.extract import Unreadable
 from snapshot.files import BrokenLine, json_lines
@@ -42,7 +43,7 @@ def page_lines(path: Path) -> Iterator[PageLine | Unread]:
 
 def audit_pages(path: Path, auditor: Auditor, selected: Collection[str], results: Results) -> None:
     """A page that names its case is checked for that case alone; any other, for all selected."""
-    known = {case_id.casefold(): case_id for case_id in auditor.screen.cases}
+    respell = respeller(auditor.screen.cases)
 
     def wanted() -> Iterator[_Task]:
         for line in page_lines(path):
@@ -50,7 +51,7 @@ def audit_pages(path: Path, auditor: Auditor, selected: Collection[str], results
                 results.unread.append(line)
             elif line.case_id is None:
                 yield _Task(line, selected)
-            elif (case_id := _own_case(line.case_id, selected, known)) is None:
+            elif (case_id := respell(line.case_id)) not in auditor.screen.cases:
                 reason = f"its case {line.case_id} is not in the cases file. Add the case."
                 results.unread.append(Unread(line.where, reason))
             elif case_id in selected:
@@ -73,10 +74,6 @@ def audit_pages(path: Path, auditor: Auditor, selected: Collection[str], results
 class _Task(NamedTuple):
     line: PageLine
     case_ids: Collection[str]
-
-
-def _own_case(written: str, selected: Collection[str], known: Mapping[str, str]) -> str | None:
-    return written if written in selected else known.get(written.casefold())
 
 
 def _named(fields: Mapping[str, Any], name: str) -> str | None:

@@ -30,7 +30,7 @@ def print_evaluation(outcomes: Sequence[Outcome], most_misses: int) -> None:
     honest = {kind: scores for kind, scores in kinds.items() if scores["clean_flagged"].n}
     _print_scores("Kind of leak", leaking, slice(0, 2))
     _print_scores("Kind of clean page", honest, slice(2, 4))
-    _print_scores("Detector, alone", by_detector(outcomes), slice(None))
+    _print_scores("Findings of", by_detector(outcomes), slice(None))
     wrong = misses(outcomes)
     for outcome in wrong[:most_misses]:
         _print_miss(outcome)

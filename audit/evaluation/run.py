@@ -47,7 +47,7 @@ def _paired(pages: Path, labels: Sequence[Label]) -> list[tuple[PageLine, Label]
         lines[line.page_id].append(line)
     pairs = []
     for label in labels:
-        own = [line for line in lines[label.page_id] if line.case_id in (label.case_id, None)]
+        own = [line for line in lines[label.page_id] if _is_for(line, label.case_id)]
         if len(own) != 1:
             raise InputError(
                 f"{len(own)} pages have the id {label.page_id} and the case {label.case_id}. "
@@ -56,6 +56,10 @@ def _paired(pages: Path, labels: Sequence[Label]) -> list[tuple[PageLine, Label]
             )
         pairs.append((own[0], label))
     return pairs
+
+
+def _is_for(line: PageLine, case_id: str) -> bool:
+    return line.case_id is None or line.case_id.casefold() == case_id.casefold()
 
 
 def _check(screen: Screen, task: _Task) -> tuple[Outcome, Capture | None]:

@@ -82,13 +82,13 @@ def by_kind(outcomes: Iterable[Outcome]) -> dict[str, Scores]:
 
 
 def by_detector(outcomes: Sequence[Outcome]) -> dict[str, Scores]:
-    """How each detector would do if it ran alone."""
+    """What each detector's findings show. Of two that quote one passage, the stronger has it."""
 
-    def alone(name: str) -> Scores:
+    def own(name: str) -> Scores:
         return score(outcomes, lambda o: verdict_of(f for f in o.findings if f.detector == name))
 
     names = {finding.detector for outcome in outcomes for finding in outcome.findings}
-    return {name: alone(name) for name in sorted(names)}
+    return {name: own(name) for name in sorted(names)}
 
 
 def misses(outcomes: Iterable[Outcome]) -> list[Outcome]:

@@ -61,3 +61,20 @@ def test_a_label_without_its_page_is_refused(run, labelled):
     result = run("audit", "eval", labelled)
     assert result.exit_code == 2
     assert "0 pages have the id missed" in result.output
+
+
+def test_labels_as_a_spreadsheet_saves_them_give_the_same_scores(run, labelled):
+    clean = run("audit", "eval", labelled, "--json").stdout
+    rows = (
+        f"{key};{ACME.case_id.lower()};{label.upper()};{kind.title()}"
+        for key, (_, label, kind) in PAGES.items()
+    )
+    saved = labelled / "saved.csv"
+    saved.write_text("\r\n".join(("Page ID;Case ID;Label;Kind", *rows, ";;;")), "utf-8-sig")
+    assert run("audit", "eval", labelled, "--labels", saved, "--json").stdout == clean
+
+
+def test_a_kind_that_no_label_has_is_refused(run, labelled):
+    result = run("audit", "eval", labelled, "--skip-kind", "obliqe")
+    assert result.exit_code == 2
+    assert "oblique, preview, recap" in result.output

@@ -1,11 +1,14 @@
 import json
 import os
+import subprocess
 
 import pytest
 
-from audit.screen import Screen
-from tests.builders import ACME, make_capture, write_jsonl
+from audit.findings import Finding, Severity, Verdict
+from audit.screen import Assessment, Screen
+from tests.builders import ACME, make_capture, make_case, write_jsonl
 from tests.engine.world import BOLT, PREVIEW, RESULT, WEATHER, audit, page, read_rows, tables
+from tests.faults import command_line
 from tests.store.corpora import build
 
 
@@ -38,7 +41,7 @@ def test_a_page_needs_no_url(run, tmp_path):
 
 
 def test_one_case_can_be_chosen(run, tmp_path):
-    pages = [page("a", RESULT), page("b", WEATHER, BOLT.case_id)]
+    pages = [page("a", RESULT), page("b", WEATHER, BOLT.case_id.lower())]
     done = audit(run, tmp_path, pages, "--case", BOLT.case_id)
     assert (done.code, done.verdicts) == (0, {"b": "clean"})
 
@@ -68,6 +71,21 @@ def test_without_answers_it_says_so_and_still_reads_wording(run, tmp_path, monke
     assert read_rows(tmp_path / "reports" / "web")[0]["verdict"] == "leak"
 
 
+def test_a_case_with_a_ticker_alone_is_warned_of(run, tmp_path):
+    cases = tables(tmp_path, [make_case(company="")])[:2]
+    corpus = build(tmp_path / "corpus.db", [make_capture(text=RESULT)])
+    for command in ("run", "clean"):
+        output = run("audit", command, corpus, *cases, "--out", tmp_path / command).output
+        assert "no company name is given for 1 case" in output
+
+
+@pytest.mark.parametrize(("options", "code"), [((), 0), (("--fail-on", "suspect"), 1)])
+def test_a_suspect_fails_only_when_asked(run, tmp_path, monkeypatch, options, code):
+    doubt = Finding("any", Verdict.SUSPECT, Severity.HINT, WEATHER, "A doubt.")
+    monkeypatch.setattr(Screen, "check", lambda *_: {ACME.case_id: Assessment((doubt,), True)})
+    assert audit(run, tmp_path, [page("a", WEATHER)], *options).code == code
+
+
 def test_a_corpus_is_checked_through_each_view(run, tmp_path):
     captures = [
         make_capture("https://news.example/story", PREVIEW),
@@ -78,7 +96,7 @@ def test_a_corpus_is_checked_through_each_view(run, tmp_path):
     done = audit(run, tmp_path, build(tmp_path / "corpus.db", captures))
     assert done.code == 0
     assert [(row["case_id"], row["verdict"]) for row in done.rows] == [(ACME.case_id, "clean")]
-    assert "1 capture came after a cutoff" in done.output
+    assert "1 later capture" in done.output
     assert "1 capture with no time" in done.output
 
 
@@ -109,3 +127,14 @@ def test_the_report_records_its_inputs(run, tmp_path):
     summary = json.dumps(json.loads((done.out / "summary.json").read_text()))
     for expected in ("pages.jsonl", "cases.jsonl", "answers.jsonl", '"detectors off": "time"'):
         assert expected in summary
+
+
+def test_a_quote_that_the_terminal_cannot_show_is_no_failure(run, tmp_path):
+    pages = write_jsonl(tmp_path / "pages.jsonl", [page("a", RESULT.replace("of $", "→ $"))])
+    done = subprocess.run(
+        command_line("audit", "run", pages, *tables(tmp_path), "--out", tmp_path / "report"),
+        capture_output=True,
+        env={**os.environ, "PYTHONIOENCODING": "cp1252"},
+    )
+    assert (done.returncode, done.stderr) == (1, b"")
+    assert b"? $0.47" in done.stdout
