@@ -32,11 +32,13 @@ def test_the_command_reference_matches_the_help():
 
 @each_page
 def test_links_resolve(page):
-    for target in re.findall(r"\]\((?!https?:)([^)\s]+)\)", FENCED.sub("", page.read_text())):
+    def resolves(target):
         name, _, anchor = target.partition("#")
         path = page.parent / name if name else page
-        assert path.exists(), target
-        assert not anchor or anchor in anchors(path), target
+        return path.exists() and (not anchor or anchor in anchors(path))
+
+    targets = re.findall(r"\]\((?!https?:)([^)\s]+)\)", FENCED.sub("", page.read_text()))
+    assert [target for target in targets if not resolves(target)] == []
 
 
 @each_page
