@@ -74,7 +74,7 @@ def command(path: Path, strict: bool, decisions: Path | None, **options: Any) ->
         served = launch.cases_among(auditor.screen.cases)
         for case_id in served:  # a task may name a case that the detectors do not know
             select_cases(auditor.screen.cases, case_id)
-        for warning in screening.warnings if screening.answers else [NO_ANSWERS]:
+        for warning in [*screening.warnings, *([] if screening.answers else [NO_ANSWERS])]:
             say(warning, err=True)
         with CorpusWriter(path) as writer:
             writer.remember_cases(served)
