@@ -22,10 +22,10 @@ def test_the_demo_tells_its_story_and_its_next_commands_work(run, tmp_path, monk
     assert "previews/harborlight-second-quarter" in after
 
     assert verdicts_in(ROOT) == verdicts_in(tmp_path), "Run `make demo`, and commit its report."
-    verdicts = {url.split("/")[-1]: verdict for url, _, verdict in verdicts_in(tmp_path)}
-    assert verdicts["harborlight-opens-roastery"] == "leak"
-    assert verdicts["harborlight-second-quarter"] == "clean"
-    assert verdicts["brindle-lines-second-quarter"] == "clean"
+    flagged = {
+        url.split("/")[-1] for url, _, verdict in verdicts_in(tmp_path) if verdict != "clean"
+    }
+    assert flagged == {"harborlight-opens-roastery", "earnings", "release.htm"}
 
     review, *others = map(shlex.split, after.split("Try next:\n")[1].splitlines())
     assert review == ["audit", "review", "reports/demo"]
