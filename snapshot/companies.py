@@ -78,6 +78,8 @@ def _names(name: str) -> Iterator[tuple[str, bool]]:
         yield from ((spelling, is_sure) for spelling in _spellings(words))
     if len(words) > 2 and words[1] not in LEGAL_FORMS:
         yield " ".join(words[:2]), not _ORDINARY.issuperset(words[:2]) and len(words[1]) > 2
+    if len(words) > 2 and _ORDINARY.isdisjoint(words[-1:]):
+        yield " ".join(words[-2:]), False
     if len(words) > 1 and len(words[0]) > 2 and words[1] != "s":
         yield words[0], len(words[0]) > 4 and words[0] not in _ORDINARY
 

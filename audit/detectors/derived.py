@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from audit.detectors import Detector
-from audit.detectors.evidence import finding, is_update, verdict_by_place
+from audit.detectors.evidence import finding, verdict_by_place
 from audit.findings import Finding, Severity, Verdict
-from audit.reading.dossier import Dossier, Fact
-from audit.reading.era import Era
+from audit.reading.dating import Era
+from audit.reading.dossier import Dossier
+from audit.reading.fact import Fact
 from audit.reading.matching import Match
 from audit.reading.vocabulary import cues
 
@@ -46,7 +47,7 @@ def _works_out_to(dossier: Dossier, fact: Fact) -> Match | None:
         )
         for sign in (1, -1):
             value = start + sign * change.value * scale
-            if match := dossier.question.figures.match_value(value, error, is_per_share):
+            if match := dossier.figures.match_value(value, error, is_per_share):
                 return match
     return None
 
@@ -56,7 +57,7 @@ def _worked_out(dossier: Dossier, fact: Fact) -> tuple[Match, Verdict] | None:
     if (
         claim.span
         or claim.metric in ("other", "measure")
-        or dossier.era is Era.EARLIER
+        or dossier.dating.era is Era.EARLIER
         or (place and (place.is_earlier or place.quarters != 1))
     ):
         return None
@@ -72,10 +73,10 @@ def _worked_out(dossier: Dossier, fact: Fact) -> tuple[Match, Verdict] | None:
     )
     if match.digits >= 3 and place:
         return match, Verdict.LEAK
-    if is_plain or is_update(fact):
+    if is_plain or fact.is_update:
         return (
             match,
-            Verdict.LEAK if match.is_eps or dossier.era is Era.CURRENT else Verdict.SUSPECT,
+            Verdict.LEAK if match.is_eps or dossier.dating.era is Era.CURRENT else Verdict.SUSPECT,
         )
     return (
         (match, Verdict.SUSPECT)
@@ -85,7 +86,7 @@ def _worked_out(dossier: Dossier, fact: Fact) -> tuple[Match, Verdict] | None:
 
 
 def find(dossier: Dossier) -> Iterator[Finding]:
-    for fact in dossier.final_facts:
+    for fact in dossier.facts:
         claim, place = fact.claim, fact.place
         if claim.amount is None or not (fact.is_own and fact.is_reported):
             continue
@@ -94,23 +95,31 @@ def find(dossier: Dossier) -> Iterator[Finding]:
             severity = Severity.ANSWER if match.is_eps else Severity.PART
             yield finding(
                 NAME,
-                fact,
+                fact.claim,
                 verdict,
                 severity,
-                f"The reported {match.title} can be worked out from this difference.",
+                f"The reported {match.title} can be worked out from this difference",
             )
-        if place and place.offset < place.quarters and (verdict := verdict_by_place(dossier, fact)):
+        if (
+            place
+            and place.offset < place.quarters
+            and (by_place := verdict_by_place(dossier, fact))
+        ):
             if place.quarters > 1:
                 yield finding(
-                    NAME, fact, verdict, Severity.PART, "Gives a total that includes the quarter."
+                    NAME,
+                    fact.claim,
+                    by_place,
+                    Severity.PART,
+                    "Gives a total that includes the quarter",
                 )
             elif claim.kind == "difference":
                 yield finding(
                     NAME,
-                    fact,
-                    verdict,
+                    fact.claim,
+                    by_place,
                     Severity.PART,
-                    "Tells by how much a result of the quarter changed.",
+                    "Tells by how much a result of the quarter changed",
                 )
 
 

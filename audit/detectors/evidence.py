@@ -1,171 +1,102 @@
 """What the detectors of results share: how much a fact's place proves, and quoting it."""
 
-import re
-
 from audit.findings import Finding, Severity, Verdict
-from audit.reading.dossier import Dossier, Fact
-from audit.reading.era import Era
+from audit.reading.claim import Claim
+from audit.reading.dating import Era
+from audit.reading.dossier import Dossier
+from audit.reading.fact import HEADLINE_METRICS, Fact
 from audit.reading.quarters import Place
-from audit.reading.vocabulary import METRICS, cues
+from audit.reading.vocabulary import METRICS
 
 _LONGEST_QUOTE = 420
-_FIRST_PARAGRAPH = 100
 _SHORT_PAGE = 700  # characters; a longer page that never names its quarter is not about one
-_CLOCK = re.compile(r"\W{0,3}\d\d?:\d\d ?[ap]\.?m\b[^:]{0,16}:")  # an entry in a live blog
 _NEWS = ("release", "call", "outcome", "reaction")
-_HEADLINE_METRICS = ("eps", "revenue", "net_income", "ffo", "nii")
+_VERDICTS = ("outcome", "reaction")
 
 
-def finding(name: str, fact: Fact, verdict: Verdict, severity: Severity, reason: str) -> Finding:
-    claim = fact.claim
+def finding(name: str, claim: Claim, verdict: Verdict, severity: Severity, reason: str) -> Finding:
+    """``reason`` has no full stop, since a doubt may be added to it."""
     quote, skip = claim.quote, 0
     if len(quote) > _LONGEST_QUOTE and not claim.span:
         skip = max(0, min(claim.at - _LONGEST_QUOTE // 2, len(quote) - _LONGEST_QUOTE))
         skip = quote.rfind(" ", 0, skip) + 1
         quote = quote[skip : skip + _LONGEST_QUOTE]
+    doubt = ", though another period may be meant" if verdict is Verdict.SUSPECT else ""
     where = claim.sentence.part.where
-    return Finding(name, verdict, severity, quote, reason, where, claim.offset + skip)
-
-
-def is_addition(fact: Fact) -> bool:
-    """Whether it stands where text is added to an old article: a sidebar, a link, an update."""
-    sentence = fact.claim.sentence
-    if sentence.part.where == "surroundings" or fact.claim.span:
-        return True
-    is_link = sentence.part.where == "text" and sentence.is_heading
-    return (is_link and sentence.start > _FIRST_PARAGRAPH) or is_update(fact)
-
-
-def is_update(fact: Fact) -> bool:
-    sentence = fact.claim.sentence
-    near = (sentence, *sentence.earlier(2))
-    return any(
-        one.has(cues("out")) or one.find(cues("update"), 0, 12) or _CLOCK.match(one.lower)
-        for one in near
-    )
+    return Finding(name, verdict, severity, quote, f"{reason}{doubt}.", where, claim.offset + skip)
 
 
 def verdict_by_place(dossier: Dossier, fact: Fact) -> Verdict | None:
     """What it means that the company is said to have reported this, whatever the number."""
-    place = fact.place
+    claim, place = fact.claim, fact.place
     if not (fact.is_own and fact.is_reported and fact.is_result):
         return None
-    if (
-        fact.claim.span
-        and fact.claim.kind != "outcome"
-        and (fact.claim.kind != "figure" or fact.claim.metric not in _HEADLINE_METRICS)
-    ):
-        return None
     if place is None:
-        return _without_place(dossier, fact)
-    if not place.quarters or place.is_earlier:
-        return None
+        return _without_place(dossier, claim)
+    # The sentence itself names both the period and a headline result.
+    is_plain = not place.is_inherited and (claim.kind in _NEWS or claim.metric in HEADLINE_METRICS)
     if place.is_sure and not place.is_doubtful:
-        return _with_year(dossier, fact, place)
-    could_be_target = place.offset % 4 == 0 or (
-        place.is_doubtful and (place.is_sure or fact.claim.kind in ("outcome", "reaction"))
-    )
-    if not could_be_target or place.quarters == 4 or fact.claim.is_base or fact.claim.shift:
+        return _with_year(dossier, fact, place, is_plain)
+    may_be_renamed = place.is_doubtful and (place.is_sure or claim.kind in _VERDICTS)
+    if (place.offset % 4 and not may_be_renamed) or place.quarters == 4:
         return None
-    return None if dossier.contradicts_answer else _without_year(dossier, fact, place)
+    if claim.is_base or claim.shift or dossier.contradicts_answer:
+        return None
+    return _without_year(dossier, fact, is_plain)
 
 
-def _is_plain(fact: Fact, place: Place) -> bool:
-    """Whether the sentence itself names both the period and a headline result."""
-    return not place.is_inherited and (
-        fact.claim.kind in _NEWS or fact.claim.metric in _HEADLINE_METRICS
-    )
-
-
-def _with_year(dossier: Dossier, fact: Fact, place: Place) -> Verdict | None:
-    is_plain = _is_plain(fact, place)
-    may_be_misnamed = place.by_label and dossier.quarters.label_may_be_calendar
-    if dossier.predates_report:
-        return Verdict.SUSPECT if is_plain else None
-    if dossier.is_dated_after_report:
+def _with_year(dossier: Dossier, fact: Fact, place: Place, is_plain: bool) -> Verdict | None:
+    dating = dossier.dating
+    doubt = Verdict.SUSPECT if is_plain else None
+    may_be_renamed = place.by_label and dossier.quarters.label_may_be_calendar
+    if dating.predates_report:
+        return doubt
+    if dating.is_after_report:
         return Verdict.LEAK
-    if place.is_target and dossier.contradicts_answer and (may_be_misnamed or place.is_inherited):
-        return Verdict.SUSPECT if is_plain and dossier.era is not Era.EARLIER else None
+    if place.is_target and (may_be_renamed or place.is_inherited) and dossier.contradicts_answer:
+        return None if dating.era is Era.EARLIER else doubt
     if place.quarters == 4 and place.by_label:  # "in 2026" is also said of a year under way
-        return (
-            Verdict.SUSPECT
-            if is_plain and fact.claim.kind == "release" and not dossier.is_about_earlier_quarter
-            else None
-        )
-    if is_addition(fact):
+        is_annual = fact.claim.kind == "release" and "year" in fact.claim.sentence.words
+        return doubt if is_annual and not dossier.is_about_earlier_quarter else None
+    if fact.is_addition:
         return Verdict.LEAK
-    if dossier.is_about_earlier_quarter or (
-        dossier.is_dated_before(place) and not dossier.page.is_dated_by_metadata
-    ):
+    has_early_dateline = dating.is_before_report and not dossier.page.is_dated_by_metadata
+    if dossier.is_about_earlier_quarter or has_early_dateline:
         # Such an article cannot tell of a later time: it is misread, or names quarters otherwise.
-        return (
-            Verdict.SUSPECT
-            if is_plain and (not place.by_label or dossier.era is Era.CURRENT)
-            else None
-        )
-    if dossier.is_dated_before(place) and (
-        not is_plain or (may_be_misnamed and dossier.era is Era.EARLIER)
-    ):
-        return Verdict.SUSPECT if is_plain else None
+        return doubt if not place.by_label or dating.era is Era.CURRENT else None
+    if dating.is_before_report and (not is_plain or (may_be_renamed and dating.era is Era.EARLIER)):
+        return doubt
     return Verdict.LEAK
 
 
-def _without_year(dossier: Dossier, fact: Fact, place: Place) -> Verdict | None:
-    is_plain = _is_plain(fact, place)
-    if dossier.era is Era.EARLIER:
+def _without_year(dossier: Dossier, fact: Fact, is_plain: bool) -> Verdict | None:
+    dating, page, is_news = dossier.dating, dossier.page, fact.claim.kind in _NEWS
+    if dating.era is Era.EARLIER:
         # A link to last year's results beside an article of this spring would be stale indeed.
-        day = dossier.page.written_on
-        is_fresh = (
-            day is not None
-            and dossier.quarters.last_ended(day) >= -3
-            and not dossier.predates_report
-        )
-        return (
-            Verdict.SUSPECT
-            if is_fresh and is_plain and is_addition(fact) and not fact.claim.span
-            else None
-        )
-    if dossier.is_dated_after_report:
+        is_recent = page.written_on and dossier.quarters.last_ended(page.written_on) >= -3
+        is_link = is_plain and fact.is_addition and not fact.claim.span
+        return Verdict.SUSPECT if is_recent and is_link and not dating.predates_report else None
+    if dating.is_after_report:
         return Verdict.LEAK
-    if dossier.era is Era.CURRENT:
-        if not is_plain or fact.claim.kind not in _NEWS and not is_addition(fact):
+    if dating.era is Era.CURRENT:
+        if not (is_plain and (is_news or fact.is_addition)):
             return None  # previews and trading updates speak of the quarter in the past tense too
-        return (
-            Verdict.LEAK
-            if is_addition(fact) or dossier.page.is_dated_by_metadata
-            else Verdict.SUSPECT
-        )
-    if (
-        dossier.era is Era.SEEMS_EARLIER
-        or dossier.is_about_earlier_quarter
-        and not is_addition(fact)
-    ):
+        return Verdict.LEAK if fact.is_addition or page.is_dated_by_metadata else Verdict.SUSPECT
+    if dating.seems_earlier or (dossier.is_about_earlier_quarter and not fact.is_addition):
         return None
-    return Verdict.SUSPECT if is_plain or fact.claim.kind in _NEWS else None
+    return Verdict.SUSPECT if is_plain or is_news else None
 
 
-def _without_place(dossier: Dossier, fact: Fact) -> Verdict | None:
-    claim = fact.claim
+def _without_place(dossier: Dossier, claim: Claim) -> Verdict | None:
+    page = dossier.page
     if claim.kind not in _NEWS or claim.shift != 0 or dossier.contradicts_answer:
         return None
-    if dossier.is_dated_after_report:
-        return Verdict.LEAK if claim.kind != "release" else Verdict.SUSPECT
+    if dossier.dating.is_after_report:
+        return Verdict.LEAK if claim.kind in _VERDICTS else Verdict.SUSPECT
+    if claim.kind not in _VERDICTS or len(page.text.text) > _SHORT_PAGE:
+        return None
     is_of_earnings = claim.sentence.has(METRICS) or "quarter" in claim.sentence.words
-    is_bare = (
-        dossier.era in (Era.UNKNOWN, Era.SEEMS_CURRENT)
-        and len(dossier.page.text.text) < _SHORT_PAGE
-    )
-    is_silent = (
-        not any(
-            sentence.periods
-            for part in (dossier.page.title, dossier.page.text)
-            for sentence in part.opening(_SHORT_PAGE)
-        )
-        if is_bare
-        else False
-    )
-    return (
-        Verdict.SUSPECT
-        if is_bare and is_silent and claim.kind in ("outcome", "reaction") and is_of_earnings
-        else None
-    )
+    sentences = (*page.title.opening(_SHORT_PAGE), *page.text.opening(_SHORT_PAGE))
+    names_quarter = any(period.quarters == 1 for one in sentences for period in one.periods)
+    is_open = dossier.dating.era is Era.UNKNOWN and not names_quarter
+    return Verdict.SUSPECT if is_of_earnings and is_open else None

@@ -11,7 +11,7 @@ NAME = "later-quarter"
 
 
 def find(dossier: Dossier) -> Iterator[Finding]:
-    for fact in dossier.final_facts:
+    for fact in dossier.facts:
         if (
             fact.place
             and fact.place.offset > 0
@@ -20,10 +20,10 @@ def find(dossier: Dossier) -> Iterator[Finding]:
         ):
             yield finding(
                 NAME,
-                fact,
+                fact.claim,
                 verdict,
                 Severity.HINT,
-                f"Tells of {dossier.case.company}'s results for a later period than the case's.",
+                f"Tells of {dossier.case.company}'s results for a later period than the case's",
             )
 
 

@@ -1,16 +1,15 @@
 """A quote page whose last or next earnings date has already rolled forward."""
 
 import re
-from audit.reading.periods import find_periods
 from collections.abc import Iterator
 from datetime import date, timedelta
 
 from audit.detectors import Detector
 from audit.findings import Finding, Severity, Verdict
 from audit.reading.dates import WrittenDate, find_dates
+from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
-from audit.reading.era import Era
-from audit.reading.stance import Stance
+from audit.reading.periods import find_periods
 from audit.reading.subjects import Subject
 from audit.reading.text import Part
 from audit.reading.vocabulary import Cue, cues
@@ -19,7 +18,8 @@ NAME = "quote-widget"
 _REACH = 40  # characters from a label to its date
 _ENDS_SENTENCE = re.compile(r"[a-z]{4}\. ")
 _PERIOD_LABEL = re.compile(
-    r"(?:\n|\| )(previous|last|latest|most recent|next|upcoming)(?: reported)?(?: (?:quarter|period|earnings|report|results))?(?: reported)?[ :|\n]{1,5}(?:period\s)?(?=q\d|f[qy]|\d)"
+    r"(?:\n|\| )(previous|last|latest|most recent|next|upcoming)(?: reported)?(?: (?:quarter|period"
+    r"|earnings|report|results))?(?: reported)?[ :|\n]{1,5}(?:period\s)?(?=q\d|f[qy]|\d)"
 )
 _NEXT_REPORT = timedelta(days=45)  # at least this long after one report comes the next
 
@@ -53,23 +53,23 @@ def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, Wri
 def _verdict(dossier: Dossier, written: WrittenDate, day: date) -> Verdict | None:
     if written.weekday not in (None, day.weekday()):
         return None
-    if written.year or written.weekday is not None or day == dossier.question.report_date:
-        return Verdict.SUSPECT if dossier.predates_report else Verdict.LEAK
+    if written.year or written.weekday is not None or day == dossier.quarters.report_date:
+        return Verdict.SUSPECT if dossier.dating.predates_report else Verdict.LEAK
     is_old = (
-        dossier.era is Era.SEEMS_EARLIER or dossier.predates_report or dossier.contradicts_answer
+        dossier.dating.era is Era.SEEMS_EARLIER
+        or dossier.dating.predates_report
+        or dossier.contradicts_answer
     )
     return None if is_old else Verdict.SUSPECT
 
 
 def _rolled_dates(dossier: Dossier) -> Iterator[tuple[Part, int, WrittenDate, date, str]]:
-    quarters, reported = dossier.quarters, dossier.question.report_date
+    quarters, reported = dossier.quarters, dossier.quarters.report_date
     for part, at, written in _labelled_dates(dossier, "last_report"):
         day = written.nearest(quarters.cutoff_day)
         if (
-            "quarter" in (label := part.lower[at : at + written.start])
-            and "report" not in label
-            or "mrq" in label
-        ):
+            "quarter" in (label := part.lower[at : at + written.start]) and "report" not in label
+        ) or "mrq" in label:
             is_later = quarters.place_of_end(written).offset >= 0
         else:
             is_later = written.day is not None and day >= (
@@ -109,7 +109,7 @@ def _rolled_periods(dossier: Dossier) -> Iterator[Finding]:
                     reason = "It lists the case's quarter as one that has been reported."
                     yield Finding(
                         NAME,
-                        Verdict.SUSPECT if dossier.predates_report else Verdict.LEAK,
+                        Verdict.SUSPECT if dossier.dating.predates_report else Verdict.LEAK,
                         Severity.HINT,
                         quote,
                         reason,

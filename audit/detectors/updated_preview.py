@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from audit.detectors import Detector
-from audit.detectors.evidence import finding, is_update
+from audit.detectors.evidence import finding
 from audit.findings import Finding, Severity, Verdict
+from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
-from audit.reading.era import Era
 
 NAME = "updated-preview"
 
@@ -14,21 +14,21 @@ NAME = "updated-preview"
 def find(dossier: Dossier) -> Iterator[Finding]:
     news = [
         fact
-        for fact in dossier.final_facts
+        for fact in dossier.facts
         if fact.is_own
         and fact.is_reported
         and fact.is_result
         and fact.claim.shift == 0
-        and is_update(fact)
+        and fact.is_update
         and (fact.place is None or fact.place.may_be_target or fact.place.is_doubtful)
     ]
-    if not news or dossier.contradicts_answer or dossier.predates_report:
+    if not news or dossier.contradicts_answer or dossier.dating.predates_report:
         return
-    previewed, is_current = dossier.placing.previewed, dossier.era is Era.CURRENT
+    previewed, is_current = dossier.placing.previewed, dossier.dating.era is Era.CURRENT
     if previewed is None:
         is_target = is_current and not dossier.is_about_earlier_quarter
     else:
-        is_old = dossier.era in (Era.EARLIER, Era.SEEMS_EARLIER) and not previewed.is_sure
+        is_old = dossier.dating.era in (Era.EARLIER, Era.SEEMS_EARLIER) and not previewed.is_sure
         is_target = is_current or (previewed.may_be_target and not is_old)
     if is_target:
         verdict = (
@@ -36,10 +36,10 @@ def find(dossier: Dossier) -> Iterator[Finding]:
         )
         yield finding(
             NAME,
-            news[0],
+            news[0].claim,
             verdict,
             Severity.HINT,
-            "The page looks ahead to the report, then tells how it came out.",
+            "The page looks ahead to the report, then tells how it came out",
         )
 
 

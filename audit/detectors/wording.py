@@ -5,7 +5,7 @@ from functools import partial
 
 from audit.detectors import Detector
 from audit.detectors.evidence import finding, verdict_by_place
-from audit.findings import Finding, Severity, Verdict
+from audit.findings import Finding, Severity
 from audit.reading.claim import Kind
 from audit.reading.dossier import Dossier
 
@@ -19,17 +19,14 @@ _TELLS: dict[Kind, tuple[Severity, str]] = {
 
 
 def _find(name: str, kinds: tuple[Kind, ...], dossier: Dossier) -> Iterator[Finding]:
-    for fact in dossier.final_facts:
+    for fact in dossier.facts:
         if (
             fact.claim.kind in kinds
             and (fact.place is None or fact.place.offset <= 0 or fact.place.is_doubtful)
             and (verdict := verdict_by_place(dossier, fact))
         ):
             severity, tells = _TELLS[fact.claim.kind]
-            doubt = "" if verdict is Verdict.LEAK else ", though it may mean another quarter"
-            yield finding(
-                name, fact, verdict, severity, f"{tells.format(dossier.case.company)}{doubt}."
-            )
+            yield finding(name, fact.claim, verdict, severity, tells.format(dossier.case.company))
 
 
 def _detector(name: str, *kinds: Kind) -> Detector:

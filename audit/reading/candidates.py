@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 
@@ -11,14 +12,15 @@ from audit.reading.claim import Claim
 from audit.reading.matching import Figures
 from audit.reading.page import Page
 from audit.reading.quarters import Quarters
-from audit.reading.rows import Table
+from audit.reading.rows import Line, Table
 from audit.reading.sentence import Sentence
+from audit.reading.subjects import Subjects
 from audit.reading.tables import TableReader, read_label
 from audit.reading.text import Part
 from audit.reading.vocabulary import METRICS, TOPICS, VERBS, Vocabulary, cues
-from snapshot.companies import Mention
 
-_OPENING = 600
+_OPENING = 400
+_SHORT_PAGE = 2000  # it is read whole
 _TELLING = (
     TOPICS
     | VERBS
@@ -34,97 +36,169 @@ _TELLING = (
         "adjusted",
     )
 )
+_ROW_LABELS = METRICS | cues("reported", "surprise")
 _ROWS_OF_A_TABLE = 12  # that name a metric; a statement's headline figures come first
 _LATER_YEARS = 3
+_QUARTER_TO_YEAR = 26  # characters, as in "third quarter of fiscal year 2027"
+_HEADLINE_FIGURES = re.compile(r"(?:per|a) (?:diluted )?share\b|(?:revenues?|sales)\b[^$]{0,50}\$")
+
+
+class _Finder(NamedTuple):
+    automaton: AhoCorasick
+    target_needles: int  # the first so many may name the target; the rest name any quarter
 
 
 @cache
-def _period_finder(words: Vocabulary, quarter: int, end_month: int, year: int) -> AhoCorasick:
-    """Finds words that may name the target quarter, or a later one together with its year."""
+def _period_finder(words: Vocabulary, quarter: int, end_month: int) -> _Finder:
+    nouns = words.calendar_words("quarter")
     ordinals = [word for word, number in words.ordinals.items() if number == quarter]
     ordinals += [f"{quarter}{ending}" for ending in ("", " ", "e", "o", "er")]
-    nouns = [*words.calendar_words("quarter"), "fiscal"]
-    needles = {f" {ordinal} {noun}" for ordinal in ordinals for noun in nouns}
-    needles |= {f" {letter}{quarter}" for letter in ("q", "fq", "t", "k")}
-    needles |= {f" {quarter}{letter}" for letter in "qt"}
-    needles |= {
-        f" {word} "
-        for word, n in words.months.items()
-        if (n - end_month) % 12 in (0, 1, 2) and word != "may"
+    target = {f" {ordinal} {noun}" for ordinal in ordinals for noun in (*nouns, "fiscal")}
+    target |= {f" {letter}{quarter}" for letter in ("q", "fq", "t", "k")}
+    target |= {f" {quarter}{letter}" for letter in "qt"}
+    months = {word for word, n in words.months.items() if (n - end_month) % 12 <= 2}
+    target |= {f" {month} " for month in months - {"may"}}
+    target |= {
+        f" {half}" for half in (*words.calendar_words("half"), "h1 ", "six months", "nine months")
     }
-    needles |= {
-        f" {half}" for half in (*words.calendar_words("half"), "h1", "six months", "nine months")
+    target |= {f"fiscal q{n}" for n in range(1, 5)} | {
+        "fiscal first",
+        "fiscal second",
+        "fiscal third",
+        "fiscal fourth",
     }
-    for later in range(year, year + _LATER_YEARS):
-        needles |= {
-            f"{later} ",
-            *(f"{before}{later % 100} " for before in ("fy", "fy ", "q", "  ")),
-        }
-    return AhoCorasick(sorted(needles))
+    any_quarter = {
+        *nouns,
+        " ended ",
+        "full year",
+        *(f"{a}{n}{b}" for n in range(1, 5) for a, b in (("q", ""), (" ", "q"))),
+    }
+    return _Finder(AhoCorasick([*sorted(target), *sorted(any_quarter)]), len(target))
 
 
 class Candidates:
-    def __init__(self, page: Page, quarters: Quarters, figures: Figures) -> None:
-        self._page, self._quarters, self._figures = page, quarters, figures
+    def __init__(
+        self, page: Page, quarters: Quarters, figures: Figures, subjects: Subjects
+    ) -> None:
+        self._page, self._quarters, self._figures, self._subjects = (
+            page,
+            quarters,
+            figures,
+            subjects,
+        )
+        self._done: set[Sentence] = set()
+        self._numbers: dict[Part, list[int]] = {}
+        self._periods: dict[Part, list[int]] = {}
 
-    def claims(self, part: Part, mentions: list[Mention], owns_page: bool) -> Iterator[Claim]:
+    def likeliest(self) -> Iterator[Claim]:
+        """The head of the page, and the sentences where one of the answer's figures may stand."""
+        for part in self._page.parts:
+            offsets = self._numbers[part] = self._figures.offsets_in(part)
+            yield from self._read(part.sentences_at(offsets), with_figures=True)
+            if self._subjects.owns_page and part.where != "surroundings":
+                yield from self._read(part.opening(_OPENING), with_figures=True)
+
+    def others(self, only_additions: bool) -> Iterator[Claim]:
         """On a page about others, only what stands near the company's name is read."""
-        numbers = self._figures.offsets_in(part)
-        quarters = self._quarters
-        year = min(quarters.label[0], quarters.end.year)
-        finder = _period_finder(part.vocabulary, quarters.label[1], quarters.end.month, year)
-        periods = [end - 2 for _, _, end in finder.find_matches_as_indexes(f" {part.words} ", True)]
-        names = [mention.start for mention in mentions]
-        in_tables: set[int] = set()
-        for table in self._page.tables(part):
-            yield from self._table_claims(part, table, numbers, periods)
-            if table.header or table.separator == ":":
-                in_tables.update(
-                    index
-                    for line in table.lines
-                    for index in range(part.index_at(line[0]), part.index_at(line[1] - 1) + 1)
-                )
-        marked = [at for cue in ("update", "out") for at, _ in self._page.landmarks(part, cue)]
-        indexes = {part.index_at(at) for at in (*numbers, *names, *marked)}
-        indexes |= {
-            part.index_at(at) + step
-            for at in (*marked, *(() if owns_page else names))
-            for step in (1, 2)
-        }
-        if owns_page:
-            indexes |= {*map(part.index_at, periods), *range(part.index_at(_OPENING) + 1)}
-        for index in sorted(indexes):
-            if 0 <= index < len(part):
-                yield from self._prose_claims(part.sentence(index), index in in_tables)
+        page, owns_page = self._page, self._subjects.owns_page
+        for part in page.parts:
+            for table in page.tables(part):
+                yield from self._table_claims(part, table)
+            marked = [at for cue in ("update", "out") for at, _ in page.landmarks(part, cue)]
+            yield from self._read(_with_following(part, marked), with_figures=True)
+            names = [mention.start for mention in self._subjects.mentions.get(part, ())]
+            if not owns_page:
+                sentences = _with_following(part, names)
+            elif len(part.text) <= _SHORT_PAGE:
+                sentences = part.opening(_SHORT_PAGE)
+            else:
+                sentences = self._of_long_text(part, names, only_additions)
+            yield from self._read(sentences, with_figures=len(part.text) <= _SHORT_PAGE)
 
-    def _prose_claims(self, sentence: Sentence, is_row: bool) -> Iterator[Claim]:
-        if sentence.has(_TELLING) or (sentence.has(cues("estimate")) and sentence.periods):
-            prose = self._page.read(sentence)
-            if not is_row:
-                yield from prose.figures
-            yield from prose.statements
+    def _of_long_text(
+        self, part: Part, names: list[int], only_additions: bool
+    ) -> Iterator[Sentence]:
+        periods = self._period_offsets(part)
+        yield from part.sentences_at(at for at in (*names, *periods) if part.is_in_short_line(at))
+        if not only_additions:
+            yield from part.sentences_at(periods)
 
-    def _table_claims(
-        self, part: Part, table: Table, numbers: list[int], periods: list[int]
-    ) -> Iterator[Claim]:
+    def matching_rows(self) -> Iterator[Claim]:
+        """The rows of tables where one of the answer's figures may stand."""
+        for part, numbers in self._numbers.items():
+            for table in self._page.tables(part) if numbers else ():
+                lines = [line for line in table.lines if _any_between(numbers, *line)]
+                for line in lines[:_ROWS_OF_A_TABLE]:
+                    yield from TableReader(part, table, self._page.title.folded).claims(line)
+
+    def first_figures(self) -> Iterator[Claim]:
+        """The figures that a story leads with, which show whether it is of another quarter."""
+        text = self._page.text
+        if self._subjects.owns_page and self._figures:
+            found = _HEADLINE_FIGURES.finditer(text.lower)
+            offsets = [match.start() for match, _ in zip(found, range(3), strict=False)]
+            yield from self._read(text.sentences_at(offsets), with_figures=True)
+
+    def _read(self, sentences: Iterable[Sentence], with_figures: bool) -> Iterator[Claim]:
+        for sentence in sentences:
+            if sentence in self._done:
+                continue
+            self._done.add(sentence)
+            if sentence.has(_TELLING) or ("estimate" in sentence.cues and sentence.periods):
+                prose = self._page.read(sentence)
+                if prose.stances.only_forecasts:
+                    continue
+                yield from prose.statements
+                # A figure with no release or change beside it needs a verb that we know.
+                if (with_figures or prose.statements) and not self._page.is_row(sentence):
+                    yield from prose.figures
+
+    def _period_offsets(self, part: Part) -> list[int]:
+        """Where the target quarter may be named, or another with a year that is not yet past."""
+        if part not in self._periods:
+            quarters = self._quarters
+            finder = _period_finder(part.vocabulary, quarters.label[1], quarters.end.month)
+            year = min(quarters.label[0], quarters.end.year)
+            short = "|".join(
+                str(later % 100).zfill(2) for later in range(year, year + _LATER_YEARS)
+            )
+            years = re.compile(rf"(?:20|fy ?|q|  |q\d )(?:{short})\b")
+            self._periods[part] = sorted(
+                end - 2
+                for index, start, end in finder.automaton.find_matches_as_indexes(part.padded, True)
+                if index < finder.target_needles
+                or years.search(part.padded, max(0, start - 12), end + _QUARTER_TO_YEAR)
+            )
+        return self._periods[part]
+
+    def _table_claims(self, part: Part, table: Table) -> Iterator[Claim]:
         if not table.lines:
             return
-        is_headed = _any_between(periods, table.start - 100, table.lines[0][0])
+        numbers = self._numbers[part]
+        is_small = len(table.lines) <= _ROWS_OF_A_TABLE and table.separator in ("", "\n", ":")
+        years = [at for year, at in self._page.years(part) if year >= self._quarters.end.year]
+        periods = sorted((*self._period_offsets(part), *years))
+        room = (
+            _ROWS_OF_A_TABLE if _any_between(periods, table.start - 100, table.lines[0][0]) else 0
+        )
         reader = TableReader(part, table, self._page.title.folded)
-        room = _ROWS_OF_A_TABLE if is_headed else 0
         for line in table.lines:
-            is_glued = not table.separator and len(table.lines) <= _ROWS_OF_A_TABLE
-            is_wanted = is_glued or _any_between(numbers, *line) or _any_between(periods, *line)
+            is_wanted = is_small or _any_between(numbers, *line) or _any_between(periods, *line)
             if not is_wanted and room and _names_metric(part, line):
                 is_wanted, room = True, room - 1
             if is_wanted:
                 yield from reader.claims(line)
 
 
+def _with_following(part: Part, offsets: list[int]) -> Iterator[Sentence]:
+    indexes = {part.index_at(at) + step for at in offsets for step in range(3)}
+    return (part.sentence(index) for index in sorted(indexes) if index < len(part))
+
+
 def _any_between(offsets: list[int], start: int, end: int) -> bool:
     return bisect_left(offsets, start) < bisect_left(offsets, end)
 
 
-def _names_metric(part: Part, line: tuple[int, int]) -> bool:
+def _names_metric(part: Part, line: Line) -> bool:
     label = re.split(r"[\d$]", part.folded[line[0] : min(line[1], line[0] + 100)])[0]
-    return bool(read_label(label, part.vocabulary).cues & (METRICS | cues("reported", "surprise")))
+    return bool(read_label(label, part.vocabulary).cues & _ROW_LABELS)

@@ -10,11 +10,13 @@ PLAIN_VALUE = (
     r"[-+(]{0,2}(?:\$ {0,12})?[-(]?\d[\d,.]{0,20}(?: ?\))?(?:[mbk%]|bn|mm)?\)?[*ae]?|-{1,3}|n/a"
 )
 PAIR = re.compile(
-    r"""["']?([^"':,{}\[\]\n]{1,40})["']? ?: {0,4}(?:"([^"]{0,200})"|'([^']{0,200})'|([^,{}\n]{1,24}))"""
+    r"""["']?([^"':,{}\[\]\n]{1,40})["']? ?: {0,4}"""
+    r"""(?:"([^"]{0,200})"|'([^']{0,200})'|([^,{}\n]{1,24}))"""
 )
 _VALUE_AT_END = re.compile(rf"(?<!\S)(?:{PLAIN_VALUE}) *$", re.IGNORECASE)
 _OPENS_DATE = re.compile(
-    r"(?:q\d|\dq|[a-z]{3}\.? \d\d?,|fy|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*) +$",
+    r"(?:q\d|\dq|[a-z]{3}\.? \d\d?,|fy|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov"
+    r"|dec)\w*) +$",
     re.IGNORECASE,
 )
 _YEARS = re.compile(r"\s*(?:20\d\d\s*){2,}")
@@ -22,7 +24,8 @@ _ENDED = re.compile(r"\w+ (?:months|weeks) end\w+|quarter end\w+|year end\w+")
 # "Jun 20260.870.826.1" and "Revenue412,903401,266": cents have two digits, and groups three.
 _SEAMS = re.compile(
     r"(?:[ /]20\d\d(?=-?\d{1,2}\.\d)|\.\d\d(?=-?\d{1,3}\.\d)|,\d{3}(?=\d)|[%)](?=[-+$(\d])"
-    r"|[\dMB](?=[-+]?\$)|\d[MB](?=\d)|[A-Za-z]{3}(?=[-$(]{0,2}\d+[.,]\d)|\dQ\d\d(?=\dQ)|20\d\d(?=[A-Z]))"
+    r"|[\dMB](?=[-+]?\$)|\d[MB](?=\d)|[A-Za-z]{3}"
+    r"(?=[-$(]{0,2}\d+[.,]\d)|\dQ\d\d(?=\dQ)|20\d\d(?=[A-Z]))"
 )
 
 

@@ -44,7 +44,8 @@ class WrittenDate(NamedTuple):
 def _forms(words: Vocabulary) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     month = any_of(words.months)
     year = rf"(?:,? ?(?:del? |of )?(?P<year>{YEAR})|(?: ?'|-)(?P<short>[0-3]\d)\b(?![-/]))"
-    after_month = rf"\.?(?: (?:the )?(?P<day>{_DAY}){_DAY_ENDING}\b(?![.,:]\d\d?\b|%))?(?:{year}|-(?P<dashed>{YEAR}))?"
+    day = rf"(?: (?:the )?(?P<day>{_DAY}){_DAY_ENDING}\b(?![.,:]\d\d?\b|%))?"
+    after_month = rf"\.?{day}(?:{year}|-(?P<dashed>{YEAR}))?"
     return (
         re.compile(rf"\b(?P<month>{month})(?![a-z]){after_month}"),
         re.compile(rf"(?<![\w$.,:])({_DAY}){_DAY_ENDING}\.?(?: of| de)?[ -]$"),
@@ -53,7 +54,8 @@ def _forms(words: Vocabulary) -> tuple[re.Pattern[str], re.Pattern[str], re.Patt
 
 
 _NUMERIC = re.compile(
-    rf"(?=\d)(?<![\w.,$])(?:(?P<y1>20\d\d)(?P<s1>[-/])(?P<m1>1[0-2]|0[1-9]|\d(?=/))(?:(?P=s1)(?P<d1>{_DAY}))?"
+    rf"(?=\d)(?<![\w.,$])(?:(?P<y1>20\d\d)(?P<s1>[-/])(?P<m1>1[0-2]|0[1-9]|\d(?=/))(?:(?P=s1)"
+    rf"(?P<d1>{_DAY}))?"
     rf"|(?P<a>{_DAY})(?P<s2>[-/.])(?P<b>{_DAY})(?P=s2)(?P<y2>20\d\d|(?<=/)[0-3]\d)"
     rf"|(?P<m3>{_MONTH_NUMBER})/(?P<y3>20\d\d))(?!\d)"
 )

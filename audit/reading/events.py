@@ -17,17 +17,20 @@ from audit.reading.vocabulary import FORECASTS, Vocabulary, any_of, cues, word_f
 _AHEAD = cues("expect", "hedge", "schedule", "due", "next_report")
 _PAST = cues("reported", "changed", "past", "beat")
 _TURNS_TO_PLAN = re.compile(
-    r"^ (?:to|for)\b|\b(?:is|are|that|takes|starts|begins|runs|opens|ends|comes?|goes|closes|lapses?)\b|, and "
+    r"^ (?:to|for)\b|\b(?:is|are|that|takes|starts|begins|runs|opens|ends|comes?|goes|closes"
+    r"|lapses?)\b|, and "
 )
 _HEADLINE_VERB = re.compile(rf"\b{any_of(word_file('en')['names']['headline_verbs'].split())}\b")
 # A past form that tells no time: "is mailed", "the proposed merger", "Unredeemed bonuses".
 _PARTICIPLE = re.compile(
-    r"(?:^|\b(?:is|are|be|being|gets?|the|an?|any|all|its|our|your|their|of|for|in|with)(?: \w+ly| also| then| now)? )[\w-]+$|\bended$"
+    r"(?:^|\b(?:is|are|be|being|gets?|the|an?|any|all|its|our|your|their|of|for|in|with)(?: \w+ly"
+    r"| also| then| now)? )[\w-]+$|\bended$"
 )
 _VERB_REACH = 110
 _MONTHS_AHEAD = 5
 _TELLS_WHEN = re.compile(
-    r"(?:^|\b(?:on|in|of|am|le|el|il|op|em|den|from|since|dated|ended)|[,(:]) ?(?:the |early |late |mid-)?$"
+    r"(?:^|\b(?:on|in|of|am|le|el|il|op|em|den|from|since|dated|ended)|[,(:]) ?(?:the |early |late "
+    r"|mid-)?$"
 )
 
 
@@ -45,21 +48,17 @@ def _offsets(page: Page, part: Part, after: date, without_year: bool) -> Iterato
         is_in_date = (
             words[max(0, at - 3) : at].strip().isdigit() or words[at + 5 : at + 7].isdigit()
         )
-        if year > after.year and (
-            is_in_date or words[max(0, at - 12) : at].split()[-1:] in _months(part.vocabulary)
-        ):
-            yield at
-        elif (
-            year == after.year
-            and is_in_date
-            and part.lower[at - 1 : at] in ("/", ".")
-            or year == after.year
-            and part.lower[at + 4 : at + 5] == "-"
+        if (
+            year > after.year
+            and (is_in_date or words[max(0, at - 12) : at].split()[-1:] in _months(part.vocabulary))
+        ) or (
+            (year == after.year and is_in_date and part.lower[at - 1 : at] in ("/", "."))
+            or (year == after.year and part.lower[at + 4 : at + 5] == "-")
         ):
             yield at
     if without_year or any(year == after.year for year, _ in years):
         finder = _month_finder(part.vocabulary, after.month)
-        for _, start, end in finder.find_matches_as_indexes(f" {words} ", True):
+        for _, start, end in finder.find_matches_as_indexes(part.padded, True):
             if any(map(str.isdigit, words[max(0, start - 7) : end + 2])):
                 yield start
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from audit.reading.amounts import Amount
 from audit.reading.claim import Claim
@@ -15,8 +16,10 @@ _QUALIFIERS = METRICS | cues("per_share", "loss", "adjusted", "gaap")
 _BASES = cues("adjusted", "gaap")
 _RANGE_GAP = re.compile(r" ?(?:-|to|and|bis|a|et|y|e|tot|till)? ?")
 _QUARTER_NAME = re.compile(r"^ (?:\w+-quarter|q[1-4])\b")
+_TRAILS = re.compile(r"(?: (?:per|a) [a-z ]{5,13})?,? (?:on an? |\()?")
 _LINK = re.compile(
-    r"\W*(?:(?:of|for|at|was|is|von|de|di|van|om|pa)\W+)?(?:(?:an?|about|around) )?(?:(?:net )?(?:loss|profit) of )?"
+    r"\W*(?:(?:of|for|at|was|is|von|de|di|van|om|pa)\W+)?(?:(?:an?|about|around) )?"
+    r"(?:(?:net )?(?:loss|profit) of )?"
 )
 _ROUGHLY = re.compile(r" ?(?:(?:about|around|roughly|nearly|almost|approximately|some|just) )?")
 
@@ -89,6 +92,8 @@ def _name_metric(
         and not (named and amount.start - named.end < 30)
     ):
         claim.metric = "other"
+    if claim.metric == "eps" and amount.is_scaled:
+        claim.metric = "net_income"  # "net loss and loss per share were $1.5 million, or $0.03"
     if previous and not named and is_small and previous.is_per_share:
         claim.metric, claim.is_per_share = previous.metric, True
     if "price" in sentence.cues and not sentence.has(cues("eps", "results", "revenue")):
@@ -97,13 +102,19 @@ def _name_metric(
     is_loss = is_loss or bool(sentence.find(cues("loss"), amount.start - 10, amount.start))
     claim.value = -abs(amount.value) if is_loss else amount.value
     floor = previous.amount.end if previous and previous.amount and not says_per_share else 0
-    basis = sentence.find(_BASES, max(floor, amount.start - 70), amount.end + 32)
-    if basis:
-        claim.adjusted = "adjusted" in min(basis, key=lambda m: _gap(m, amount)).cues
+    claim.adjusted = _is_adjusted(sentence, amount, floor)
 
 
-def _gap(mark: Mark, amount: Amount) -> int:
-    return amount.start - mark.end if mark.start < amount.start else 3 * (mark.start - amount.end)
+def _is_adjusted(sentence: Sentence, amount: Amount, floor: int) -> bool | None:
+    """By "on a GAAP basis" straight after the amount, or else by the last such word before it."""
+    after = [
+        mark
+        for mark in sentence.find(_BASES, amount.end, amount.end + 32)
+        if _TRAILS.fullmatch(sentence.lower, amount.end, mark.start)
+        and not sentence.find(METRICS, mark.end, mark.end + 12)
+    ]
+    basis = after[:1] or sentence.find(_BASES, floor, amount.start)[-1:]
+    return "adjusted" in basis[0].cues if basis else None
 
 
 def _named_after(sentence: Sentence, amount: Amount, following: list[Mark]) -> Mark | None:
@@ -130,6 +141,8 @@ def _named_before(sentence: Sentence, amount: Amount) -> Mark | None:
 
 
 def _is_difference(sentence: Sentence, amount: Amount, following: list[Mark]) -> bool:
+    if sentence.lower.startswith((" less ", " more "), amount.end):
+        return True
     if any("compare" in mark.cues and mark.start <= amount.end + 12 for mark in following):
         named = sentence.find(TOPICS, amount.start - 14, amount.start)
         is_level = named and _LINK.fullmatch(sentence.lower, named[-1].end, amount.start)
@@ -162,14 +175,14 @@ def _ranges(sentence: Sentence, amounts: list[Amount]) -> set[Amount]:
     """Both ends of "$0.39 to $0.40". A result is never a range."""
     ends: set[Amount] = set()
     numbers = sentence.amounts
-    for low, high in zip(numbers, numbers[1:], strict=False):
+    for low, high in pairwise(numbers):
         gap = sentence.lower[low.end : high.start]
         if high not in amounts or low.unit == "percent" or not _RANGE_GAP.fullmatch(gap):
             continue
         before = sentence.lower[max(0, low.start - 14) : low.start]
         if "and" in gap and "between" not in before:
             continue
-        if not gap.strip() and not sentence.lower.startswith("-", high.start) or gap == " ":
+        if (not gap.strip() and not sentence.lower.startswith("-", high.start)) or gap == " ":
             continue
         verbs = sentence.find(
             cues("base", "changed", "changes", "difference"), low.start - 16, low.start

@@ -97,17 +97,20 @@ class Figures:
         needles = {needle for figure in self._figures for needle in _needles(figure)}
         self._finder = AhoCorasick(sorted(needles))
 
+    def __bool__(self) -> bool:
+        return bool(self._figures)
+
     def offsets_in(self, part: Part) -> list[int]:
         """Where one of the figures may stand. Quick, and too generous."""
-        words = part.words + " "
+        words = part.padded
         return [
-            end - 1
+            end - 3
             for _, start, end in self._finder.find_matches_as_indexes(words, True)
             if not words[start - 1].isdigit()
         ]
 
     def covers(self, claim: Claim) -> bool:
-        """Whether the answer holds the claim's metric, so that a different number means something."""
+        """Whether the answer holds the claim's metric, so that another number means something."""
         return bool(claim.metric) and any(_measures(claim, figure) for figure in self._figures)
 
     def match(self, claim: Claim) -> Match | None:

@@ -1,6 +1,7 @@
 """A capture as the detectors see it, whatever the case."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
@@ -11,17 +12,18 @@ from ahocorasick_rs import AhoCorasick
 
 from audit.reading.language import language_of
 from audit.reading.prose import Prose
+from audit.reading.rows import Line, Table, find_tables
 from audit.reading.sentence import Sentence
 from audit.reading.stamps import Stamp, dateline_stamps, metadata_stamps, url_stamps
 from audit.reading.text import Part
 from audit.reading.vocabulary import LANGUAGES, Cue, Vocabulary, cues, vocabulary
 from snapshot.captures import Capture
 from snapshot.companies import CompanyIndex, Mention
-from audit.reading.rows import Table, find_tables
 
 # Cues rare enough to be worth finding across a whole page.
 _LANDMARKS = cues("published", "next_report", "last_report", "update", "out", "preliminary")
 _GLUED = cues("next_report", "last_report")  # quote pages: "8.50Earnings DateOct 27"
+_SHORT = 1000
 _YEAR = re.compile(r"20[0-4]\d")
 _HOST = re.compile(r"^[a-z+]{0,12}:?//[^/]*", re.IGNORECASE)
 
@@ -52,6 +54,7 @@ class Page:
         self._prose: dict[Sentence, Prose] = {}
         self._landmarks: dict[Part, dict[Cue, list[tuple[int, int]]]] = {}
         self._years: dict[Part, list[tuple[int, int]]] = {}
+        self._rows: dict[Part, list[Line]] = {}
         self._tables: dict[Part, list[Table]] = {}
 
     def mentions(
@@ -83,6 +86,18 @@ class Page:
             )
         return self._tables[part]
 
+    def is_row(self, sentence: Sentence) -> bool:
+        """Whether its numbers belong to columns, and so are not to be read as prose."""
+        part = sentence.part
+        if part not in self._rows:
+            tables = [
+                table for table in self.tables(part) if table.header or table.separator == ":"
+            ]
+            self._rows[part] = [line for table in tables for line in table.lines]
+            self._rows[part].sort()
+        index = bisect_left(self._rows[part], (sentence.start + len(sentence.lower), 0))
+        return index > 0 and self._rows[part][index - 1][1] > sentence.start
+
     def read(self, sentence: Sentence) -> Prose:
         if sentence not in self._prose:
             self._prose[sentence] = Prose(sentence)
@@ -93,7 +108,7 @@ class Page:
         if part not in self._landmarks:
             finder, named = _landmark_finder(self.vocabulary)
             found = self._landmarks[part] = defaultdict(list)
-            for index, start, end in finder.find_matches_as_indexes(f" {part.words} ", True):
+            for index, start, end in finder.find_matches_as_indexes(part.padded, True):
                 for name in named[index]:
                     found[name].append(
                         (start - 1, end - 1) if named[index] & _GLUED else (start, end - 2)
@@ -136,6 +151,10 @@ class Page:
         return self.written_on is not None and all(
             stamp.source == "metadata" for stamp in self.stamps if stamp.day == self.written_on
         )
+
+    @property
+    def is_short(self) -> bool:
+        return len(self.text.text) < _SHORT
 
     @property
     def is_readable(self) -> bool:

@@ -12,7 +12,8 @@ _QUARTERS_IN = {
     0: "(?:four|five|4|5)[ -]weeks?|month|two months",
     1: "(?:three|3|drei|trois|tres|tre|drie)[ -](?:months?|monate\\w?|mois|meses|mesi|maanden)"
     "|(?:twelve|thirteen|fourteen|sixteen|1[2346])[ -]weeks?|(?<!holiday )period",
-    2: "(?:six|6|sechs|seis|sei|zes|sex)[ -](?:months?|monate\\w?|mois|meses|mesi|maanden|manader\\w*)"
+    2: "(?:six|6|sechs|seis|sei|zes|sex)[ -]"
+    "(?:months?|monate\\w?|mois|meses|mesi|maanden|manader\\w*)"
     "|(?:twenty-six|2[4678])[ -]weeks?|half[ -]year|year[ -]to[ -]date|ytd",
     3: "(?:nine|9|neun|neuf|nueve|nove|negen|nio)[ -](?:months?|monate\\w?|mois|meses|mesi|maanden)"
     "|(?:thirty-nine|3[69]|40)[ -]weeks?",
@@ -52,7 +53,8 @@ class _Grammar:
             rf"|(?P<plain>{quarter})|(?<![\d.,])(?:{lengths}))(?:(?<![a-z])|(?![a-z]))"
         )
         self.year_after = re.compile(
-            rf"(?: (?:and|&) (?:the )?(?:full[ -]|fiscal |first )*(?:year(?:[ -]end)?|half|\w+ months))?"
+            rf"(?: (?:and|&) (?:the )?(?:full[ -]|fiscal |first )*(?:year(?:[ -]end)?|half"
+            rf"|\w+ months))?"
             rf"(?:,? {of})?[ ,/:(-]{{0,3}}(?:{naming} ?'?(?P<named>{YEAR}|{short_year})"
             rf"|(?P<year>{YEAR})|'(?P<short>{short_year}))"
         )
@@ -60,16 +62,19 @@ class _Grammar:
             rf"[-/]?(?P<year>{YEAR}|{short_year})| (?P<spaced>[12]\d)\b(?![.,%]\d?)"
         )
         self.year_before = re.compile(
-            rf"(?:{naming} ?'?(?P<named>{YEAR}|{short_year})?|(?<![\w/-])(?P<year>20\d\d)(?: {fiscal})?)(?:'s)?[ :/-]?$"
+            rf"(?:{naming} ?'?(?P<named>{YEAR}|{short_year})?|(?<![\w/-])(?P<year>20\d\d)"
+            rf"(?: {fiscal})?)(?:'s)?[ :/-]?$"
         )
         self.ending = re.compile(
-            rf"(?: and \w+ months| period)?[ ,(]{{1,2}}{ended}:? (?:on |in |am |le |el |il |op |den |em )?(?:\w+day,? )?"
+            rf"(?: and \w+ months| period)?[ ,(]{{1,2}}{ended}:? (?:on |in |am |le |el |il |op "
+            rf"|den |em )?(?:\w+day,? )?"
         )
         self.month_range = re.compile(
             r" ?(?:-|to|through|thru|bis|a|al|tot en met|tot|till) ?|-to-|-through-"
         )
         self.after_month = re.compile(
-            rf"[ -](?:(?P<quarter>{quarter})|(?:net |retail |same-store |comparable )?(?:sales|revenues?)\b)"
+            rf"[ -](?:(?P<quarter>{quarter})|(?:net |retail |same-store |comparable )?(?:sales"
+            rf"|revenues?)\b)"
         )
 
 
@@ -113,7 +118,7 @@ def _add_year(period: Period, text: str, grammar: _Grammar, floor: int) -> None:
 def _first_month(
     text: str, dates: list[WrittenDate], earlier: WrittenDate, last: WrittenDate, grammar: _Grammar
 ) -> WrittenDate | None:
-    """Where a run of months begins: "April to June", "between April and June", "April, May and June"."""
+    """Where a run begins: "April to June", "between April and June", "April, May and June"."""
     if grammar.month_range.fullmatch(text, earlier.end, last.start):
         return earlier
     if not re.fullmatch(r",? (?:and|und|et|[ye]|en|och) ", text[earlier.end : last.start]):
@@ -168,6 +173,10 @@ def find_periods(text: str, dates: list[WrittenDate], words: Vocabulary) -> list
             periods.append(period)
             done = period.end
     for period in _month_periods(text, dates, grammar) if dates else ():
+        # "The July 4 quarter" is no fourth quarter.
+        periods = [
+            other for other in periods if not period.start < other.start < other.end <= period.end
+        ]
         if not any(other.start < period.end and period.start < other.end for other in periods):
             periods.append(period)
     return sorted(periods, key=lambda period: period.start)

@@ -1,7 +1,6 @@
 """Which quarter a claim is about, drawing on the rest of the page where it does not say."""
 
 from dataclasses import replace
-from datetime import date
 from functools import cached_property
 
 from audit.reading.claim import Claim
@@ -20,9 +19,8 @@ _AHEAD = FORECASTS | cues("schedule", "next_report")
 
 
 class Placing:
-    def __init__(self, page: Page, quarters: Quarters, subjects: Subjects, reported: date | None):
+    def __init__(self, page: Page, quarters: Quarters, subjects: Subjects) -> None:
         self._page, self._quarters, self._subjects = page, quarters, subjects
-        self._report_date = reported
 
     def place(self, claim: Claim) -> Place | None:
         if claim.shift is None:
@@ -35,7 +33,7 @@ class Placing:
         ):
             place = self._quarters.place_of_end(claim.reported_on)
         elif claim.reported_on and not claim.period:
-            place = self._quarters.place_of_report(claim.reported_on, self._report_date)
+            place = self._quarters.place_of_report(claim.reported_on)
         elif claim.period:
             place = self.of_period(claim.period)
         elif inherited := self._inherited(claim):
@@ -183,7 +181,7 @@ class Placing:
                     and claim.stance is Stance.REPORTED
                     and claim.reported_on
                 ):
-                    return self._quarters.place_of_report(claim.reported_on, self._report_date)
+                    return self._quarters.place_of_report(claim.reported_on)
         return None
 
     def stands_among_forecasts(self, claim: Claim) -> bool:
@@ -199,8 +197,7 @@ class Placing:
                     or self.previewed is not None
                 )
             if (
-                stance is not Stance.UNSTATED
-                and earlier.has(cues("reported", "headline"))
+                (stance is not Stance.UNSTATED and earlier.has(cues("reported", "headline")))
                 or earlier.has(cues("last_report", "out"))
                 or earlier.find(cues("update"), 0, 12)
             ):
@@ -209,4 +206,4 @@ class Placing:
         is_titled_so = (
             len(title) > 0 and self._page.read(title.sentence(0)).stances.at(0) is Stance.FORECAST
         )
-        return claim.sentence.part is not title and is_titled_so or self.previewed is not None
+        return (claim.sentence.part is not title and is_titled_so) or self.previewed is not None

@@ -54,7 +54,8 @@ NO_QUARTER = Place(-1, True, quarters=0)
 class Quarters:
     """One case's calendar."""
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, report_date: date | None = None) -> None:
+        self.report_date = report_date
         self.end = case.period_end_date
         self.cutoff_day = case.cutoff.astimezone(NEW_YORK).date()
         self._counts_weeks = (self.end + timedelta(days=1)).day != 1 and self.end.day != 30
@@ -64,7 +65,7 @@ class Quarters:
         says_fiscal = re.search("fy|fiscal", case.fiscal_period.lower())
         # Benchmarks often label by the calendar, whatever the company calls the quarter.
         self.label_may_be_calendar = self.label == self.calendar_label and not says_fiscal
-        # A fiscal name runs up to three quarters ahead of the calendar; four if the year ends in January.
+        # A fiscal name runs up to three quarters ahead; four if the year ends in January.
         self._furthest_ahead = 3 if (self.end - timedelta(days=10)).month % 3 == 0 else 4
 
     def _read_label(self, label: str) -> tuple[int, int] | None:
@@ -117,9 +118,9 @@ class Quarters:
         """The offset of the latest quarter that could have been reported by a day."""
         return int((day - _SOONEST_REPORT - self.end).days // QUARTER_DAYS)
 
-    def place_of_report(self, written: WrittenDate, reported: date | None) -> Place:
+    def place_of_report(self, written: WrittenDate) -> Place:
         """The place of the quarter that a company would report on a date."""
-        day = written.first_after(self.end)
+        day, reported = written.first_after(self.end), self.report_date
         offset = self.last_ended(day)
         if reported and offset == 0 and (reported - day).days > _SAME_REPORT_DAYS:
             return EARLIER  # too soon for this quarter's report

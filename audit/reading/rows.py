@@ -11,7 +11,8 @@ _LONGEST_ROW = 1200
 _LONGEST_PLAIN_ROW = 200
 _CAPTION = 240  # characters before a table that may say what it holds
 _PLAIN_ROW = re.compile(
-    r"\d(?:[%)mb]? {1,40}[-+$( ]{0,12}\d[\d.,]{0,20}[%)mb* ]{0,4}$|\$\d|\.\d\d-?\d{1,3}\.\d|,\d{4,6},\d)"
+    r"\d(?:[%)mb]? {1,40}[-+$( ]{0,12}\d[\d.,]{0,20}[%)mb* ]{0,4}$|\$\d|\.\d\d-?\d{1,3}\.\d"
+    r"|,\d{4,6},\d)"
 )
 _CSV_ROW = re.compile(r"\d([,;])[-(]?\d{1,12}\.\d")
 _RULE = re.compile(r"[\s|:=_-]*")

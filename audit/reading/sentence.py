@@ -13,7 +13,7 @@ from audit.reading.vocabulary import Cues, Mark
 if TYPE_CHECKING:
     from audit.reading.text import Part
 
-_LONGEST_HEADING = 160
+LONGEST_HEADING = 160
 _REGULAR_PAST = re.compile(
     r"[a-z][a-df-z]ed\b(?<!based)(?<!limited)(?<!united)(?<!diluted)(?<!adjusted)"
 )
@@ -66,7 +66,7 @@ class Sentence:
         """Whether it is a short line with no full stop: a heading, a headline or a list item."""
         ends_line = "\n" in self.part.lower[self.start + len(self.lower) : self.end]
         is_line = self.starts_line and (ends_line or self.end == len(self.part.lower))
-        return is_line and len(self.lower) <= _LONGEST_HEADING and not self.lower.endswith(".")
+        return is_line and len(self.lower) <= LONGEST_HEADING and not self.lower.endswith(".")
 
     def has(self, wanted: Cues) -> bool:
         return not self.cues.isdisjoint(wanted)

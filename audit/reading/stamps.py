@@ -11,14 +11,15 @@ from audit.reading.dates import WrittenDate, find_dates
 from audit.reading.sentence import Sentence
 from audit.reading.text import Part
 from audit.reading.vocabulary import TOPICS, cues, vocabulary
-from snapshot.folding import fold
 from snapshot.captures import Capture
 from snapshot.extract.dates import DateRole, date_role
+from snapshot.folding import fold
 from snapshot.times import NEW_YORK, claimed_span
 
 _HEAD = 500  # characters of a text in which its dateline stands
 _URL_DAY = re.compile(
-    r"(?<![\d.])(20[0-4]\d)([-/_]?)(0[1-9]|1[0-2]|(?<=/)[1-9])\2([12]\d|3[01]|0[1-9]|(?<=/)[1-9](?=/))(?!\d)"
+    r"(?<![\d.])(20[0-4]\d)([-/_]?)(0[1-9]|1[0-2]|(?<=/)[1-9])\2([12]\d|3[01]|0[1-9]|(?<=/)[1-9]"
+    r"(?=/))(?!\d)"
 )
 _URL_MONTH = re.compile(r"/(20[0-4]\d)/(0[1-9]|1[0-2])/")
 _URL_OF_SCHEDULE = re.compile(r"calendar|event|schedule|webcast|agenda|expir|option|edgar/data")
@@ -28,9 +29,15 @@ _LABEL_GAP = re.compile(
     r"[\s:*,|~-]{0,5}(?:(?:on|at|am|le|el|il|op|em) )?(?:\d\d?:\d\d[^,|]{0,9},? )?(?:[a-z]+\.?, )?"
 )
 _CLOCK = re.compile(
-    r",? {0,2}(?:at |[-|~] |t)?(\d\d?):(\d\d)(?::\d\d)? ?(?:([ap])\.?m\b\.?)? ?(e[sd]?t|utc|gmt|z)\b"
+    r",? {0,2}(?:at |[-|~] |t)?(\d\d?):(\d\d)(?::\d\d)? ?"
+    r"(?:([ap])\.?m\b\.?)? ?(e[sd]?t|utc|gmt|z)\b"
 )
 _ON_THE_HOUR = re.compile(r"\W{1,4}(?:at )?\d\d?:[03]0\b")
+_CALL = re.compile(r"\b(?:call|transcript|results)\W{1,4}$")
+_OPERATOR = re.compile(r"\n\W{0,3}operator\b(?! assist)")
+_AHEAD = re.compile(
+    r"(?i)\b(?:will|webcast|call|meeting|event|due|scheduled|expected|upcoming|until)\b"
+)
 _BYLINE = re.compile(r"[*_#\s]*(?:by [^|~\d]{3,50}[|~,-] ?|[^|~]{0,40}[|~] ?)?(?:[a-z]+\.?, )?")
 
 
@@ -61,6 +68,8 @@ def metadata_stamps(capture: Capture) -> Iterator[Stamp]:
     fields = [(name, value, date_role(name)) for name, value in capture.page_dates]
     if capture.published_at:
         fields.append(("published_at", capture.published_at, DateRole.PUBLISHED))
+    if len(fields) == 1 and fields[0][2] is DateRole.UNSTATED and not _AHEAD.search(capture.text):
+        yield from (stamp._replace(is_sure=False) for stamp in _ambiguous(*fields[0][:2]))
     for name, value, role in fields:
         span = claimed_span(value) if role in (DateRole.PUBLISHED, DateRole.MODIFIED) else None
         if role is DateRole.PUBLISHED and not span:
@@ -120,7 +129,13 @@ def _dateline(sentence: Sentence, written: WrittenDate) -> Stamp | None:
     label = _label_before(sentence, written)
     is_head = sentence.start < _HEAD and sentence.part.where == "text"
     clock = _CLOCK.match(text, written.end)
-    if label:
+    if (
+        is_head
+        and _CALL.search(text, 0, written.start)
+        and _OPERATOR.search(sentence.part.lower, 0, 6000)
+    ):
+        is_sure = True  # the head of a transcript
+    elif label:
         is_sure = label != "date" and not sentence.has(cues("expect", "due", "schedule"))
         if not is_sure and (not is_head or _announces_event(sentence)):
             return None

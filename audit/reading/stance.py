@@ -41,6 +41,13 @@ class Stances:
         )
         self._turns = {span: self._walk(span) for span in (None, *self.asides)}
 
+    @property
+    def only_forecasts(self) -> bool:
+        stances = [stance for turns in self._turns.values() for _, stance in turns]
+        return self._is_hedged or (
+            bool(self._turns[None]) and all(s is Stance.FORECAST for s in stances)
+        )
+
     def aside_at(self, at: int) -> tuple[int, int] | None:
         return next((span for span in self.asides if span[0] <= at < span[1]), None)
 
@@ -119,10 +126,18 @@ class Stances:
             return True  # "Est 0.84 Act 0.95", "$1.01 expected (came in at $1.07)"
         if "hedge" in holder.cues or "expect" in holder.cues:
             is_finite = "reported" in verb.cues or "headline" in verb.cues
-            return ";" in between or (is_finite and between.endswith((", ", ", and ")))
+            is_new_clause = between.endswith((", ", ", and ")) or (
+                ": " in between and "reported" in verb.cues
+            )
+            return ";" in between or (is_finite and is_new_clause)
         pauses = list(_PAUSE.finditer(between))
-        if not pauses:
-            return False
+        if not pauses:  # unless a whole statement follows: "reported Q2 earnings of $0.47"
+            return (
+                self._sentence.lower.startswith("reported ", verb.start)
+                and not re.search(r"\b(?:the|be|for|of|to|its|and|than|with|last) $", between)
+                and len(between) > 12
+                and "estimate" in holder.cues
+            )
         if verb.cues & _STRONG:
             return "negation" not in holder.cues or pauses[-1][0] != " and "
         subject = self._sentence.find(METRICS, holder.end + pauses[-1].start(), verb.start)

@@ -119,6 +119,17 @@ class Subjects:
             return next(leaders, None) is Subject.OWN
         return False
 
+    @property
+    def heads_page(self) -> bool:
+        """Whether the title is about the company alone."""
+        titles = list(self._page.title.opening(300))
+        is_shared = any("rival" in title.cues or self.names_another(title) for title in titles)
+        return self.owns_page and not is_shared and any(map(self._acts_in, titles))
+
+    def names_another(self, sentence: Sentence) -> bool:
+        """Whether another company acts in a sentence, or in the one before."""
+        return any(self._leader(near) is Subject.OTHER for near in (sentence, *sentence.earlier(1)))
+
     def _acts_in(self, sentence: Sentence) -> bool:
         return any(
             n.subject is Subject.OWN and not self._is_object(sentence, n)
@@ -165,6 +176,9 @@ class Subjects:
         word_end = next((mark.end for mark in sentence.marks if mark.start == at), at)
         if after and _SOURCE.fullmatch(sentence.lower, word_end, after[0].start):
             return after[0].subject  # "results from Acme"
+        opened = [span for span in stances.asides if span[0] <= at]
+        if opened and (aside or not sentence.find(VERBS, opened[-1][1], at + 1)):
+            aside = opened[-1]
         if aside and (antecedent := [n for n in names if 0 <= aside[0] - n.end <= 3]):
             return antecedent[-1].subject  # "with Bolt, which posted"
         before = [n for n in names if n.start < at and stances.aside_at(n.start) in (aside, None)]
@@ -295,7 +309,10 @@ class Subjects:
         )
         if ticker or has_legal_form or is_introduced:
             return _Name(start, end, Subject.OTHER, True)
-        if len(words) == 1 and self._is_nickname(words[0]):
+        is_part_of_ours = len(words) > 1 and set(words) <= set(self._own_words) - TRADES
+        if is_part_of_ours or (
+            (len(words) == 1 or words[-2] == "based") and self._is_nickname(words[-1])
+        ):
             return _Name(start, end, Subject.OWN, True)
         if _ARTICLE.search(sentence.lower, max(0, start - 6), start) or _ARTICLE.match(
             words[0] + " "

@@ -25,6 +25,7 @@ _ESTIMATE_MARK = re.compile(r"(?:\d ?\(?[efp]\)?|\*|\be)\s*$")
 _RANGE = re.compile(r"\d\D{0,9} (?:-|to) \D{0,2}\d")
 _ACTUAL_MARK = re.compile(r"\d ?\(?a\)?\s*$")
 _NOT_A_VALUE = re.compile(r"\d[-/:]\d|^20\d\d$|[a-z]\d")
+_OPENS_VALUE = re.compile(r"(?:usd?|eur|[$(+. -])*\d")
 _PERIOD_END = re.compile(r"period|quarter|qtr|fiscal|end")
 _SHARE_COUNT = re.compile(r"\bshares\b")
 _PER_SHARE_ROW = re.compile(r"\W*(?:basic|diluted|basic and diluted)\W*")
@@ -40,7 +41,7 @@ class Label(NamedTuple):
 @lru_cache(maxsize=4096)
 def read_label(text: str, words: Vocabulary) -> Label:
     part = Part("label", _CAMEL.sub(" ", text[-_LONGEST_LABEL:]), words)
-    found = set()
+    found = cues()
     if _ESTIMATE_MARK.search(part.lower):
         found = cues("estimate")
     elif _ACTUAL_MARK.search(part.lower):
@@ -111,11 +112,7 @@ class TableReader:
 
     def _amount(self, cell: Cell) -> Amount | None:
         text = cell.text.lower().strip()
-        if (
-            len(text) > 24
-            or _NOT_A_VALUE.search(text)
-            or not text.lstrip("$(+-. usdeur")[:1].isdigit()
-        ):
+        if len(text) > 32 or _NOT_A_VALUE.search(text) or not _OPENS_VALUE.match(text):
             return None
         amounts = find_amounts(text, self._words.language != "en")
         return amounts[0] if amounts and not read_label(text, self._words).date else None
@@ -163,10 +160,12 @@ class TableReader:
         return bool(around & FORECASTS) and not around & cues("reported", "headline", "surprise")
 
     def _stance_by_shape(self, amounts: list[Amount]) -> Stance:
-        """Without columns: an estimate has a second per-share figure beside it only once reported."""
+        """Without columns: only once reported has an estimate a second figure beside it."""
         heading = self._caption.cues
         has_two = sum(not a.is_scaled and a.unit != "percent" and a.step < 1 for a in amounts) > 1
-        has_surprise = "surprise" in heading and any(a.unit == "percent" for a in amounts)
+        has_surprise = "surprise" in heading and (
+            len(amounts) > 2 or any(a.unit == "percent" for a in amounts)
+        )
         if has_two and (has_surprise or ("reported" in heading and heading & FORECASTS)):
             return Stance.REPORTED
         return (

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from audit.reading.sentence import Sentence
+from audit.reading.sentence import LONGEST_HEADING, Sentence
 from audit.reading.vocabulary import Vocabulary
 from snapshot.folding import fold, only_words
 
@@ -14,7 +14,8 @@ _STOP = re.compile(
     r"""[.!?\n](?:(?<=\n)\s*|["')]? +(?=["$]?[A-Z\d])|(?<=[a-z]{3}\.)(?=[A-Z][a-z]))"""
 )
 _ABBREVIATION = re.compile(
-    r"(?<!/)\b(?:[A-Z]|inc|corp|co|cos|ltd|no|vs|est|adj|approx|mr|mrs|ms|dr|st|jr|calif|mio|mrd|mill|ca"
+    r"(?<!/)\b(?:[A-Z]|inc|corp|co|cos|ltd|no|vs|est|adj|approx|mr|mrs|ms|dr|st|jr|calif|mio|mrd"
+    r"|mill|ca"
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|okt|nov|dec|dez|[ap]\.m)$",
     re.IGNORECASE,
 )
@@ -50,6 +51,17 @@ class Part:
     @cached_property
     def words(self) -> str:
         return only_words(self.lower)
+
+    @cached_property
+    def padded(self) -> str:
+        """``words`` between two spaces, so that a search for whole words finds the outer ones."""
+        return f" {self.words} "
+
+    def is_in_short_line(self, offset: int) -> bool:
+        start = self.lower.rfind("\n", max(0, offset - LONGEST_HEADING), offset)
+        return start >= 0 and "\n" in self.lower[offset : start + LONGEST_HEADING] + "\n" * (
+            len(self.lower) <= start + LONGEST_HEADING
+        )
 
     @cached_property
     def _starts(self) -> list[int]:

@@ -44,8 +44,10 @@ def _shift(mark: Mark) -> int | None:
 def is_compared(sentence: Sentence, at: int) -> bool:
     """Whether a point of the sentence is on the far side of a comparison."""
     before = sentence.find(_TURNS, max(0, at - _COMPARISON_REACH), at)
-    if before and _RELATIVE_VERB.search(
-        sentence.lower, max(0, before[-1].start - 24), before[-1].start
+    if (
+        before
+        and "reported" in before[-1].cues
+        and _RELATIVE_VERB.search(sentence.lower, max(0, before[-1].start - 24), before[-1].start)
     ):
         before.pop()
     if not before or before[-1].cues.isdisjoint(("base", "compare")):

@@ -1,0 +1,82 @@
+"""A claim set against a case."""
+
+import re
+from dataclasses import dataclass
+
+from audit.reading.claim import Claim
+from audit.reading.matching import Match
+from audit.reading.quarters import Place
+from audit.reading.stance import Stance
+from audit.reading.subjects import Subject
+from audit.reading.vocabulary import cues
+
+HEADLINE_METRICS = ("eps", "revenue", "net_income", "ffo", "nii")
+_GROWTH = re.compile(r"\b(?:up|down) \d")
+_LIVE_ENTRY = re.compile(r"\W{0,3}\d\d?:\d\d ?[ap]\.?m\b[^:]{0,16}:")
+_UPDATE = cues("update")
+_FIRST_PARAGRAPH = 100
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Fact:
+    """It is no forecast, and of no earlier period. It is another company's only if it matches."""
+
+    claim: Claim
+    subject: Subject
+    place: Place | None
+    match: Match | None
+
+    @property
+    def is_own(self) -> bool:
+        return self.subject is Subject.OWN
+
+    @property
+    def is_reported(self) -> bool:
+        claim = self.claim
+        if claim.stance is not Stance.UNSTATED or claim.span:
+            return claim.stance is Stance.REPORTED
+        # "Revenue: $5m (up 9%)", under a heading that speaks of results
+        return bool(_GROWTH.search(claim.sentence.lower)) and any(
+            " results " in f" {line.words} " and line.periods for line in claim.sentence.earlier(3)
+        )
+
+    @property
+    def is_result(self) -> bool:
+        claim = self.claim
+        if claim.amount is None or claim.kind == "outcome":
+            return True
+        if claim.span:
+            return claim.kind == "figure" and claim.metric in HEADLINE_METRICS
+        is_measured = claim.amount.is_figure or claim.kind == "difference"
+        return is_measured and claim.metric in (*HEADLINE_METRICS, "measure")
+
+    @property
+    def may_be_target(self) -> bool:
+        """Whether it names a quarter that may be the case's."""
+        return self.place is not None and (self.place.may_be_target or self.place.is_doubtful)
+
+    @property
+    def ends_in_other_month(self) -> bool:
+        """An end date rules the target out even without a year. A mere name does not."""
+        place = self.place
+        if place is None or place.is_sure or place.by_label or place.is_inherited:
+            return False
+        return place.offset % 4 != 0 and not self.claim.is_base
+
+    @property
+    def is_update(self) -> bool:
+        """Whether it follows "Update:", "The numbers are out" or a live blog's time."""
+        sentence = self.claim.sentence
+        return any(
+            "out" in near.cues or near.find(_UPDATE, 0, 12) or _LIVE_ENTRY.match(near.lower)
+            for near in (sentence, *sentence.earlier(2))
+        )
+
+    @property
+    def is_addition(self) -> bool:
+        """Whether it stands where text is added to an old article: a sidebar, a link, an update."""
+        sentence = self.claim.sentence
+        if sentence.part.where == "surroundings" or self.claim.span:
+            return True
+        is_link = sentence.part.where == "text" and sentence.start > _FIRST_PARAGRAPH
+        return (is_link and sentence.is_heading) or self.is_update
