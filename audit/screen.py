@@ -1,7 +1,9 @@
 """Runs the detectors over one page for many cases."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from audit.answers import Answer
 from audit.detectors import Detector, installed_detectors
@@ -25,14 +27,19 @@ class Assessment:
 
 
 class Screen:
-    """``without`` names detectors to switch off; "time" stands for all that go by dates."""
+    """``without`` names detectors to switch off; "time" stands for all that go by dates.
+
+    ``dismissed`` holds the ids of findings that a reviewer threw out. They settle nothing.
+    """
 
     def __init__(
         self,
         cases: Mapping[str, Case],
         answers: Mapping[str, Answer],
         without: Collection[str] = (),
+        dismissed: Collection[str] = (),
     ) -> None:
+        self._dismissed = frozenset(dismissed)
         self.cases, self.answers, self._without = dict(cases), dict(answers), tuple(without)
         installed = installed_detectors()
         names = ["time", *(detector.name for detector in installed)]
@@ -50,7 +57,7 @@ class Screen:
         self._questions: dict[str, Question] = {}
 
     def __reduce__(self) -> tuple[type["Screen"], tuple[object, ...]]:
-        return type(self), (self.cases, self.answers, self._without)
+        return type(self), (self.cases, self.answers, self._without, self._dismissed)
 
     def is_about_results(self, finding: Finding) -> bool:
         return finding.severity >= Severity.HINT
@@ -71,17 +78,16 @@ class Screen:
         for case_id in case_ids:
             is_named = case_id in named or case_id == subject
             if is_named or page.is_in_other_script:  # where the name may be spelt otherwise
-                dossier = Dossier(
-                    page,
-                    self._question(case_id),
-                    mentions.get(case_id, {}) if is_named else None,
-                    case_id == subject,
-                )
-                assessments[case_id] = Assessment(_findings(dossier, self._detectors), is_named)
+                places = mentions.get(case_id, {}) if is_named else None
+                read = partial(Dossier, page, self._question(case_id), places, case_id == subject)
+                findings = self._findings(read(reads_on=bool(self._without)), self._detectors)
+                if any(finding.id in self._dismissed for finding in findings):
+                    findings = self._findings(read(reads_on=True), self._detectors)
+                assessments[case_id] = Assessment(findings, is_named)
             else:
                 others.append(case_id)
         for case_id in sorted(others, key=lambda case_id: self.cases[case_id].cutoff):
-            findings = _findings(Dossier(page, self._question(case_id)), self._by_time)
+            findings = self._findings(Dossier(page, self._question(case_id)), self._by_time)
             if not findings:
                 break  # nor will there be any for a later cutoff
             assessments[case_id] = Assessment(findings, False)
@@ -92,20 +98,18 @@ class Screen:
             self._questions[case_id] = Question(self.cases[case_id], self.answers.get(case_id))
         return self._questions[case_id]
 
-
-def _findings(dossier: Dossier, detectors: Iterable[Detector]) -> tuple[Finding, ...]:
-    """The strongest first, and each passage once."""
-    kept: dict[tuple[str, str, bool], Finding] = {}
-    counts: dict[str, int] = {}
-    found = [(finding, detector) for detector in detectors for finding in _run(detector, dossier)]
-    for finding, detector in sorted(
-        found, key=lambda pair: (_RANKS[pair[0].verdict], -pair[0].severity)
-    ):
-        passage = (finding.where, finding.quote, detector.by_time)
-        if passage not in kept and counts.get(detector.name, 0) < _MOST_PER_DETECTOR:
-            counts[detector.name] = counts.get(detector.name, 0) + 1
-            kept[passage] = _completed(replace(finding, detector=detector.name), dossier)
-    return tuple(kept.values())
+    def _findings(self, dossier: Dossier, detectors: Iterable[Detector]) -> tuple[Finding, ...]:
+        """The strongest first, and each passage once."""
+        kept: dict[tuple[str, str, bool], Finding] = {}
+        counts: Counter[str] = Counter()
+        found = [(finding, one) for one in detectors for finding in _run(one, dossier)]
+        found.sort(key=lambda pair: (_RANKS[pair[0].verdict], -pair[0].severity))
+        for finding, detector in found:
+            passage = (finding.where, finding.quote, detector.by_time)
+            if passage not in kept and counts[detector.name] < _MOST_PER_DETECTOR:
+                kept[passage] = _completed(replace(finding, detector=detector.name), dossier)
+                counts[detector.name] += kept[passage].id not in self._dismissed
+        return tuple(kept.values())
 
 
 def _run(detector: Detector, dossier: Dossier) -> list[Finding]:

@@ -103,7 +103,7 @@ class Screening:
     def auditor(self, output: Path, decisions: Path | None = None) -> Iterator[Auditor]:
         from audit.answers import load_answers
         from audit.engine.auditor import Auditor
-        from audit.review.decisions import load_decisions
+        from audit.review.decisions import Decisions, load_decisions
         from audit.screen import Screen
         from snapshot.cases import load_cases
         from snapshot.workers import Workers
@@ -124,9 +124,10 @@ class Screening:
             )
         with ExitStack() as stack:
             workers = stack.enter_context(Workers(self.workers, self.scheduler))
-            auditor = Auditor(Screen(cases, answers, self.without), workers)
-            if decisions:
-                auditor.decisions = load_decisions(decisions)
+            decided = load_decisions(decisions) if decisions else Decisions()
+            auditor = Auditor(
+                Screen(cases, answers, self.without, decided.dismissed), workers, decided
+            )
             if self.judge:
                 from audit.judges.settings import JudgeSettings, make_judge
 

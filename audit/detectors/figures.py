@@ -10,7 +10,7 @@ from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
 from audit.reading.fact import Fact
 from audit.reading.matching import Match
-from audit.reading.subjects import Subject
+from audit.reading.names import Subject
 
 _TOO_EXACT_FOR_CHANCE = 4  # significant digits of a total
 

@@ -8,7 +8,7 @@ from audit.findings import Finding, Severity, Verdict
 from audit.reading.claim import Claim
 from audit.reading.dossier import Dossier
 from audit.reading.fact import HEADLINE_METRICS
-from audit.reading.subjects import Subject
+from audit.reading.names import Subject
 
 NAME = "preannouncement"
 _OPENING = 2500

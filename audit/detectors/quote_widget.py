@@ -9,8 +9,8 @@ from audit.findings import Finding, Severity, Verdict
 from audit.reading.dates import WrittenDate, find_dates
 from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
+from audit.reading.names import Subject
 from audit.reading.periods import find_periods
-from audit.reading.subjects import Subject
 from audit.reading.text import Part
 from audit.reading.vocabulary import Cue, cues
 

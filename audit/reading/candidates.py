@@ -6,18 +6,18 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import BytesAhoCorasick
 
 from audit.reading.claim import Claim
 from audit.reading.matching import Figures
 from audit.reading.page import Page
 from audit.reading.quarters import Quarters
 from audit.reading.rows import Line, Table
-from audit.reading.sentence import Sentence
+from audit.reading.sentence import LONGEST_HEADING, Sentence
 from audit.reading.subjects import Subjects
 from audit.reading.tables import TableReader, read_label
 from audit.reading.text import Part
-from audit.reading.vocabulary import METRICS, TOPICS, VERBS, Vocabulary, cues
+from audit.reading.vocabulary import METRICS, TOPICS, VERBS, Vocabulary, cues, finder
 
 _OPENING = 400
 _SHORT_PAGE = 2000  # it is read whole
@@ -44,7 +44,7 @@ _HEADLINE_FIGURES = re.compile(r"(?:per|a) (?:diluted )?share\b|(?:revenues?|sal
 
 
 class _Finder(NamedTuple):
-    automaton: AhoCorasick
+    automaton: BytesAhoCorasick
     target_needles: int  # the first so many may name the target; the rest name any quarter
 
 
@@ -73,7 +73,7 @@ def _period_finder(words: Vocabulary, quarter: int, end_month: int) -> _Finder:
         "full year",
         *(f"{a}{n}{b}" for n in range(1, 5) for a, b in (("q", ""), (" ", "q"))),
     }
-    return _Finder(AhoCorasick([*sorted(target), *sorted(any_quarter)]), len(target))
+    return _Finder(finder([*sorted(target), *sorted(any_quarter)]), len(target))
 
 
 class Candidates:
@@ -91,10 +91,11 @@ class Candidates:
         self._periods: dict[Part, list[int]] = {}
 
     def likeliest(self) -> Iterator[Claim]:
-        """The head of the page, and the sentences where one of the answer's figures may stand."""
+        """The head of the page, and the sentences where one of the answer's figures stands."""
         for part in self._page.parts:
             offsets = self._numbers[part] = self._figures.offsets_in(part)
-            yield from self._read(part.sentences_at(offsets), with_figures=True)
+            sentences = (one for one in part.sentences_at(offsets) if self._figures.may_be_in(one))
+            yield from self._read(sentences, with_figures=True)
             if self._subjects.owns_page and part.where != "surroundings":
                 yield from self._read(part.opening(_OPENING), with_figures=True)
 
@@ -119,7 +120,9 @@ class Candidates:
         self, part: Part, names: list[int], only_additions: bool
     ) -> Iterator[Sentence]:
         periods = self._period_offsets(part)
-        yield from part.sentences_at(at for at in (*names, *periods) if part.is_in_short_line(at))
+        yield from part.sentences_at(
+            at for at in (*names, *periods) if part.line_at(at, LONGEST_HEADING)
+        )
         if not only_additions:
             yield from part.sentences_at(periods)
 
@@ -157,16 +160,18 @@ class Candidates:
         """Where the target quarter may be named, or another with a year that is not yet past."""
         if part not in self._periods:
             quarters = self._quarters
-            finder = _period_finder(part.vocabulary, quarters.label[1], quarters.end.month)
+            periods = _period_finder(part.vocabulary, quarters.label[1], quarters.end.month)
             year = min(quarters.label[0], quarters.end.year)
             short = "|".join(
                 str(later % 100).zfill(2) for later in range(year, year + _LATER_YEARS)
             )
-            years = re.compile(rf"(?:20|fy ?|q|  |q\d )(?:{short})\b")
+            years = re.compile(rf"(?:20|fy ?|q|  |q\d )(?:{short})\b".encode())
             self._periods[part] = sorted(
                 end - 2
-                for index, start, end in finder.automaton.find_matches_as_indexes(part.padded, True)
-                if index < finder.target_needles
+                for index, start, end in periods.automaton.find_matches_as_indexes(
+                    part.padded, True
+                )
+                if index < periods.target_needles
                 or years.search(part.padded, max(0, start - 12), end + _QUARTER_TO_YEAR)
             )
         return self._periods[part]

@@ -43,6 +43,13 @@ class Claim:
     label: str = ""  # in a table, the words of its row and column
 
     @property
+    def may_be_result(self) -> bool:
+        """A number of no known metric is none, unless it is a sum by which something differs."""
+        if self.amount is None or self.kind == "outcome" or self.metric:
+            return self.metric != "other"
+        return self.kind == "difference" and self.amount.unit != "percent"
+
+    @property
     def offset(self) -> int:
         return self.span[0] if self.span else self.sentence.start
 

@@ -6,7 +6,9 @@ from datetime import date, timedelta
 from functools import cache
 from typing import NamedTuple
 
-from audit.reading.vocabulary import Vocabulary, any_of
+from ahocorasick_rs import BytesAhoCorasick
+
+from audit.reading.vocabulary import Vocabulary, any_of, finder
 
 YEAR = r"(?:19[89]\d|20\d\d)(?![\d%]|[.,]\d)"
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])"
@@ -53,6 +55,12 @@ def _forms(words: Vocabulary) -> tuple[re.Pattern[str], re.Pattern[str], re.Patt
     )
 
 
+@cache
+def _month_finder(words: Vocabulary) -> BytesAhoCorasick:
+    """The patterns are slow to scan with, so they are tried only where this points."""
+    return finder({month[:3] for month in words.months})
+
+
 _NUMERIC = re.compile(
     rf"(?=\d)(?<![\w.,$])(?:(?P<y1>20\d\d)(?P<s1>[-/])(?P<m1>1[0-2]|0[1-9]|\d(?=/))(?:(?P=s1)"
     rf"(?P<d1>{_DAY}))?"
@@ -82,7 +90,8 @@ def find_dates(text: str, words: Vocabulary) -> list[WrittenDate]:
     """The dates in folded, lower-case text. A month's name alone counts, with no day or year."""
     named, day_before, weekday_before = _forms(words)
     dates = []
-    for match in named.finditer(text):
+    months = _month_finder(words).find_matches_as_indexes(text.encode(), True)
+    for match in filter(None, (named.match(text, start) for _, start, _ in months)):
         start, day = match.start(), match["day"]
         if not day and (earlier := day_before.search(text, max(0, start - 9), start)):
             start, day = earlier.start(), earlier[1]

@@ -9,16 +9,19 @@ from audit.reading.claim import Claim
 from audit.reading.dating import Dating
 from audit.reading.fact import Fact
 from audit.reading.matching import Figures
+from audit.reading.names import Subject
 from audit.reading.page import Page
 from audit.reading.placing import Placing
 from audit.reading.preliminary import announces_early, is_preliminary
 from audit.reading.quarters import Place, Quarters
 from audit.reading.stance import Stance
-from audit.reading.subjects import Subject, Subjects
+from audit.reading.subjects import Subjects
 from audit.reading.text import Part
 from snapshot.captures import Capture
 from snapshot.cases import Case
 from snapshot.companies import Mention
+
+_ENOUGH = 3  # reported figures of the quarter; its EPS alone is enough too
 
 
 class Question:
@@ -41,11 +44,13 @@ class Dossier:
         question: Question,
         mentions: dict[Part, list[Mention]] | None = None,
         is_given: bool = False,
+        reads_on: bool = False,
     ) -> None:
         self.capture: Capture = page.capture
         self.case: Case = question.case
         self.answer: Answer | None = question.answer
         self.names_company = mentions is not None
+        self._reads_on = reads_on
         self.page, self.quarters, self.figures = page, question.quarters, question.figures
         self.subjects = Subjects(page, self.case, mentions or {}, is_given)
         self.placing = Placing(page, self.quarters, self.subjects)
@@ -57,8 +62,15 @@ class Dossier:
         """The likeliest passages are read first. Where they settle the matter, no more are."""
         if not self.names_company or self.dating.predates_period_end:
             return []
-        facts = list(self._set_against_case(self.candidates.likeliest()))
-        if self.dating.is_after_report or any(map(self._settles_it, facts)):
+        facts: list[Fact] = []
+        settled = 0
+        for fact in self._set_against_case(self.candidates.likeliest()):
+            facts.append(fact)
+            if fact.is_conclusive and not self._reads_on:
+                settled += _ENOUGH if fact.match and fact.match.is_eps else 1
+            if settled >= _ENOUGH and fact.claim.sentence.part is not self.page.title:
+                return facts
+        if settled:
             return facts + list(self._set_against_case(self.candidates.matching_rows()))
         is_old = self.is_about_earlier_quarter or self.dating.is_surely_before(Place(0, True))
         facts += self._set_against_case(self.candidates.others(only_additions=is_old))
@@ -66,20 +78,16 @@ class Dossier:
             facts += self._set_against_case(self.candidates.first_figures())
         return facts
 
-    def _settles_it(self, fact: Fact) -> bool:
-        is_target = fact.place is not None and fact.place.is_target and not fact.place.is_doubtful
-        return is_target and fact.is_own and fact.is_reported and fact.match is not None
-
     def _set_against_case(self, claims: Iterable[Claim]) -> Iterator[Fact]:
-        """Forecasts are dropped before any number is compared with the answer."""
+        """Every test that drops a forecast is blind to the answer."""
         for claim in claims:
             if claim.stance in (Stance.FORECAST, Stance.NEGATED):
                 continue
+            match = self.figures.match(claim)
+            if not (match or claim.may_be_result) or self.is_preliminary(claim):
+                continue
             place = self.placing.place(claim)
             if (place and place.is_earlier) or self._is_forecast_after_all(claim, place):
-                continue
-            match = self.figures.match(claim)
-            if (claim.metric == "other" and not match) or self.is_preliminary(claim):
                 continue
             subject = self.subjects.of(claim)
             if subject is not Subject.OTHER or match:

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from datetime import date
 from functools import cache
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import BytesAhoCorasick
 
 from audit.reading.dates import WrittenDate
 from audit.reading.page import Page
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.text import Part
-from audit.reading.vocabulary import FORECASTS, Vocabulary, any_of, cues, word_file
+from audit.reading.vocabulary import FORECASTS, Vocabulary, any_of, cues, finder, word_file
 
 _AHEAD = cues("expect", "hedge", "schedule", "due", "next_report")
 _PAST = cues("reported", "changed", "past", "beat")
@@ -35,9 +35,9 @@ _TELLS_WHEN = re.compile(
 
 
 @cache
-def _month_finder(words: Vocabulary, first: int) -> AhoCorasick:
+def _month_finder(words: Vocabulary, first: int) -> BytesAhoCorasick:
     months = [word for word, n in words.months.items() if (n - first) % 12 < _MONTHS_AHEAD]
-    return AhoCorasick([f" {word} " for word in months])
+    return finder([f" {word} " for word in months])
 
 
 def _offsets(page: Page, part: Part, after: date, without_year: bool) -> Iterator[int]:
@@ -57,8 +57,8 @@ def _offsets(page: Page, part: Part, after: date, without_year: bool) -> Iterato
         ):
             yield at
     if without_year or any(year == after.year for year, _ in years):
-        finder = _month_finder(part.vocabulary, after.month)
-        for _, start, end in finder.find_matches_as_indexes(part.padded, True):
+        automaton = _month_finder(part.vocabulary, after.month)
+        for _, start, end in automaton.find_matches_as_indexes(part.padded, True):
             if any(map(str.isdigit, words[max(0, start - 7) : end + 2])):
                 yield start
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from audit.reading.claim import Claim
 from audit.reading.matching import Match
+from audit.reading.names import Subject
 from audit.reading.quarters import Place
 from audit.reading.stance import Stance
-from audit.reading.subjects import Subject
 from audit.reading.vocabulary import cues
 
 HEADLINE_METRICS = ("eps", "revenue", "net_income", "ffo", "nii")
@@ -49,6 +49,12 @@ class Fact:
             return claim.kind == "figure" and claim.metric in HEADLINE_METRICS
         is_measured = claim.amount.is_figure or claim.kind == "difference"
         return is_measured and claim.metric in (*HEADLINE_METRICS, "measure")
+
+    @property
+    def is_conclusive(self) -> bool:
+        """Whether it has the company report one of the answer's figures for the very quarter."""
+        is_target = self.place is not None and self.place.is_target and not self.place.is_doubtful
+        return is_target and self.is_own and self.is_reported and self.match is not None
 
     @property
     def may_be_target(self) -> bool:

@@ -25,9 +25,13 @@ def language_of(text: str) -> str:
     sample = _sample(text)
     folded = fold(sample)
     words = only_words(folded).split()
-    plain = [word for word in words if word.isalpha() and word.islower()]
+    plain = list(filter(str.isalpha, filter(str.islower, words)))
     foreign_letters = sum(map(str.isalpha, (sample[at] for at in _unknown(folded))))
     is_other_script = foreign_letters >= max(6, 0.15 * sum(map(len, words)))
+    if not is_other_script and sum(map(_common_words("en").__contains__, plain)) > 0.25 * len(
+        plain
+    ):
+        return "en"
     shares = {name: sum(map(_common_words(name).__contains__, plain)) for name in LANGUAGES}
     best = max(shares, key=shares.__getitem__)
     if not is_other_script:

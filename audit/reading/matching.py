@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick
-
 from audit.answers import FIGURES, Answer
 from audit.reading.amounts import NUMBER_WORDS, Amount
 from audit.reading.claim import Claim
 from audit.reading.figures import metric_of
+from audit.reading.sentence import Sentence
 from audit.reading.text import Part
-from audit.reading.vocabulary import vocabulary
+from audit.reading.vocabulary import finder, vocabulary
 from snapshot.folding import fold, only_words
 
 _PER_SHARE = frozenset({"eps", "ffo", "nii", ""})
@@ -95,7 +94,7 @@ class Figures:
         given = answer.figures if answer else {}
         self._figures = [_figure(name, value) for name, value in given.items()]
         needles = {needle for figure in self._figures for needle in _needles(figure)}
-        self._finder = AhoCorasick(sorted(needles))
+        self._finder = finder(sorted(needles))
 
     def __bool__(self) -> bool:
         return bool(self._figures)
@@ -106,8 +105,16 @@ class Figures:
         return [
             end - 3
             for _, start, end in self._finder.find_matches_as_indexes(words, True)
-            if not words[start - 1].isdigit()
+            if not words[start - 1 : start].isdigit()
         ]
+
+    def may_be_in(self, sentence: Sentence) -> bool:
+        """Whether a number has the size of one of the figures, whatever it measures."""
+        return any(
+            _agreement(amount, figure, in_table=False)
+            for amount in sentence.amounts
+            for figure in self._figures
+        )
 
     def covers(self, claim: Claim) -> bool:
         """Whether the answer holds the claim's metric, so that another number means something."""
@@ -119,7 +126,8 @@ class Figures:
         matches = (
             Match(figure.name, digits)
             for figure in self._figures
-            if _measures(claim, figure) and (digits := _agreement(claim, claim.amount, figure))
+            if _measures(claim, figure) and _has_sign_of(claim, figure)
+            if (digits := _agreement(claim.amount, figure, in_table=claim.span is not None))
         )
         return max(matches, key=lambda match: match.digits, default=None)
 
@@ -147,18 +155,24 @@ def _measures(claim: Claim, figure: _Figure) -> bool:
     return claim.metric in (figure.metric, "") and not claim.is_per_share
 
 
-def _agreement(claim: Claim, amount: Amount, figure: _Figure) -> int:
+def _has_sign_of(claim: Claim, figure: _Figure) -> bool:
+    if figure.value < 0:
+        return claim.value < 0 or "loss" in claim.sentence.cues
+    return not claim.value < 0 < figure.value
+
+
+def _agreement(amount: Amount, figure: _Figure, in_table: bool) -> int:
     """The number of digits on which the two agree, or 0 if they differ."""
-    is_loss = claim.value < 0 or "loss" in claim.sentence.cues
-    if (claim.value < 0 < figure.value) or (figure.value < 0 and not is_loss):
-        return 0
-    size, wanted = abs(claim.value), abs(figure.value)
+    size, wanted = abs(amount.value), abs(figure.value)
     if wanted < _LARGEST_PER_SHARE:
-        sizes = (size, size / 100) if amount.unit == "percent" else (size,)
-        is_same = any(abs(one - wanted) <= _SLACK * figure.step for one in sizes)
-        return max(1, amount.digits) if is_same else 0
-    in_table = claim.span is not None and not amount.is_scaled and amount.digits >= 3
-    for scale in _TABLE_SCALES if in_table else (1.0,):
+        gap = (
+            min(abs(size - wanted), abs(size / 100 - wanted))
+            if amount.unit == "percent"
+            else abs(size - wanted)
+        )
+        return max(1, amount.digits) if gap <= _SLACK * figure.step else 0
+    may_lack_scale = in_table and not amount.is_scaled and amount.digits >= 3
+    for scale in _TABLE_SCALES if may_lack_scale else (1.0,):
         step = max(amount.step * scale, figure.step)
         if abs(size * scale - wanted) <= _SLACK * step and wanted >= 3 * step:
             return len(str(round(wanted / step)))

@@ -8,15 +8,15 @@ from datetime import date
 from functools import cache, cached_property
 from urllib.parse import unquote
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import BytesAhoCorasick
 
 from audit.reading.language import language_of
 from audit.reading.prose import Prose
-from audit.reading.rows import Line, Table, find_tables
+from audit.reading.rows import Line, Table, find_tables, may_be_row
 from audit.reading.sentence import Sentence
 from audit.reading.stamps import Stamp, dateline_stamps, metadata_stamps, url_stamps
 from audit.reading.text import Part
-from audit.reading.vocabulary import LANGUAGES, Cue, Vocabulary, cues, vocabulary
+from audit.reading.vocabulary import LANGUAGES, Cue, Vocabulary, cues, finder, vocabulary
 from snapshot.captures import Capture
 from snapshot.companies import CompanyIndex, Mention
 
@@ -29,9 +29,9 @@ _HOST = re.compile(r"^[a-z+]{0,12}:?//[^/]*", re.IGNORECASE)
 
 
 @cache
-def _landmark_finder(words: Vocabulary) -> tuple[AhoCorasick, list[frozenset[Cue]]]:
+def _landmark_finder(words: Vocabulary) -> tuple[BytesAhoCorasick, list[frozenset[Cue]]]:
     phrases = {p: named & _LANDMARKS for p, named in words.phrases.items() if named & _LANDMARKS}
-    return AhoCorasick(
+    return finder(
         [phrase if named & _GLUED else f" {phrase} " for phrase, named in phrases.items()]
     ), list(phrases.values())
 
@@ -89,6 +89,8 @@ class Page:
     def is_row(self, sentence: Sentence) -> bool:
         """Whether its numbers belong to columns, and so are not to be read as prose."""
         part = sentence.part
+        if not may_be_row(sentence):
+            return False
         if part not in self._rows:
             tables = [
                 table for table in self.tables(part) if table.header or table.separator == ":"
@@ -106,9 +108,9 @@ class Page:
     def landmarks(self, part: Part, cue: Cue) -> list[tuple[int, int]]:
         """Where a part has one of the rare cues."""
         if part not in self._landmarks:
-            finder, named = _landmark_finder(self.vocabulary)
+            automaton, named = _landmark_finder(self.vocabulary)
             found = self._landmarks[part] = defaultdict(list)
-            for index, start, end in finder.find_matches_as_indexes(part.padded, True):
+            for index, start, end in automaton.find_matches_as_indexes(part.padded, True):
                 for name in named[index]:
                     found[name].append(
                         (start - 1, end - 1) if named[index] & _GLUED else (start, end - 2)

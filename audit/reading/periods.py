@@ -1,13 +1,30 @@
 """Reporting periods in text: "Q2 FY27", "three months ended June 30", "the first half"."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
 from audit.reading.dates import YEAR, WrittenDate, full_year
-from audit.reading.vocabulary import Vocabulary, any_of
+from audit.reading.vocabulary import Vocabulary, any_of, finder
 
 _OPENS_ROW = re.compile(r":? (?:est|act|eps|rev|cons|exp)")
+# Every period holds one of these, or one of its language's words for a quarter, half or year.
+_HINTS = (
+    "week",
+    "month",
+    "monat",
+    "mois",
+    "mes",
+    "maanden",
+    "manader",
+    "period",
+    "year",
+    "ytd",
+    " 19",
+    " 20",
+)
+_BEFORE_HINT, _AFTER_HINT = 32, 24
 _QUARTERS_IN = {
     0: "(?:four|five|4|5)[ -]weeks?|month|two months",
     1: "(?:three|3|drei|trois|tres|tre|drie)[ -](?:months?|monate\\w?|mois|meses|mesi|maanden)"
@@ -52,6 +69,11 @@ class _Grammar:
             rf"|(?P<annual>full[ -](?:fiscal )?year|{fiscal}(?= ?'?\d)|(?:in|for|of) (?={YEAR}))"
             rf"|(?P<plain>{quarter})|(?<![\d.,])(?:{lengths}))(?:(?<![a-z])|(?![a-z]))"
         )
+        nouns = (
+            word for key in ("quarter", "half", "fiscal") for word in words.calendar_words(key)
+        )
+        short = (pair for n in "1234" for a in "qtkh" for pair in (a + n, n + a))
+        self.hints = finder({*(noun.split()[0] for noun in nouns), *short, *_HINTS})
         self.year_after = re.compile(
             rf"(?: (?:and|&) (?:the )?(?:full[ -]|fiscal |first )*(?:year(?:[ -]end)?|half"
             rf"|\w+ months))?"
@@ -153,13 +175,25 @@ def _month_periods(text: str, dates: list[WrittenDate], grammar: _Grammar) -> li
     return periods
 
 
+def _heads(text: str, grammar: _Grammar) -> Iterator[re.Match[str]]:
+    """The pattern is slow to scan with, so it only looks around the hints."""
+    done = 0
+    for _, start, end in grammar.hints.find_matches_as_indexes(text.encode()):
+        while start >= done:
+            match = grammar.head.search(text, max(done, start - _BEFORE_HINT), end + _AFTER_HINT)
+            if not match or match.start() > end:
+                break
+            done = match.end()
+            yield match
+
+
 def find_periods(text: str, dates: list[WrittenDate], words: Vocabulary) -> list[Period]:
     """The periods in folded, lower-case text, given the dates in it."""
     grammar = _grammar(words)
     date_at = {written.start: written for written in dates}
     periods: list[Period] = []
     done = 0
-    for match in grammar.head.finditer(text):
+    for match in _heads(text, grammar):
         if match.start() < done:
             continue
         period = _head(match, words)

@@ -4,12 +4,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from audit.reading.claim import Claim
+from audit.reading.names import Subject
 from audit.reading.page import Page
 from audit.reading.periods import Period
 from audit.reading.quarters import NO_QUARTER, Place, Quarters
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
-from audit.reading.subjects import Subject, Subjects
+from audit.reading.subjects import Subjects
 from audit.reading.vocabulary import FORECASTS, TOPICS, cues
 
 _OPENING = 900  # characters in which a page says what it is about
@@ -44,13 +45,8 @@ class Placing:
 
     def of_period(self, period: Period) -> Place:
         place = self._by_label_or_end(period)
-        theme = self.theme
-        if (
-            place.is_sure
-            or theme is None
-            or not theme.is_sure
-            or place.is_doubtful != theme.is_doubtful
-        ):
+        theme = None if place.is_sure else self.theme
+        if theme is None or not theme.is_sure or place.is_doubtful != theme.is_doubtful:
             return place
         # "The third quarter" is the one nearest to the quarter that the page is about.
         offset = theme.offset + (place.offset - theme.offset + 2) % 4 - 2
@@ -84,7 +80,7 @@ class Placing:
 
     def _lies_ahead(self, sentence: Sentence, period: Period) -> bool:
         prose = self._page.read(sentence)
-        if any(
+        if sentence.has(cues("call", "welcome")) and any(
             claim.kind == "call" and claim.stance is Stance.REPORTED for claim in prose.statements
         ):
             return False
@@ -140,19 +136,8 @@ class Placing:
 
     def _inherited(self, claim: Claim) -> Place | None:
         sentence = claim.sentence
-        is_listed = claim.stance is Stance.UNSTATED
-        for earlier in sentence.earlier(_LIST_CARRY if is_listed else _CARRY):
-            if sentence.part.where != "text" and not is_listed:
-                break
-            if self._subjects.named_at(earlier, len(earlier.lower)) is Subject.OTHER:
-                break
-            periods = self._page.read(earlier).times.main_periods() if earlier.periods else []
-            if periods and not self._lies_ahead(earlier, periods[0]):
-                return self.of_period(periods[0])
-            if periods and claim.shift and periods[0].quarters == 1:
-                return self.of_period(periods[0])
-            if day := self._report_day(earlier):
-                return day
+        if place := self._carried(sentence, claim.stance is Stance.UNSTATED, bool(claim.shift)):
+            return place
         if sentence.part.where == "surroundings" or (
             sentence.is_heading and sentence.start > _OPENING
         ):
@@ -161,9 +146,29 @@ class Placing:
             return self.theme or self.previewed
         # "The quarter" or a bare beat, after "Acme's June quarter was feared to be weak".
         refers_back = (
-            claim.kind == "outcome" and not self._is_preview and claim.stance is Stance.REPORTED
+            claim.kind == "outcome" and claim.stance is Stance.REPORTED and not self._is_preview
         )
         return self.previewed._replace(is_sure=False) if refers_back and self.previewed else None
+
+    def _carried(self, sentence: Sentence, is_listed: bool, is_shifted: bool) -> Place | None:
+        """The period of an earlier sentence, unless another company has been named since."""
+        if sentence.part.where != "text" and not is_listed:
+            return None
+        passed = []
+        for earlier in sentence.earlier(_LIST_CARRY if is_listed else _CARRY):
+            passed.append(earlier)
+            if place := self._set_by(earlier, is_shifted):
+                named = (self._subjects.named_at(one, len(one.lower)) for one in passed)
+                return None if Subject.OTHER in named else place
+        return None
+
+    def _set_by(self, sentence: Sentence, is_shifted: bool) -> Place | None:
+        periods = self._page.read(sentence).times.main_periods() if sentence.periods else []
+        if periods and (
+            (is_shifted and periods[0].quarters == 1) or not self._lies_ahead(sentence, periods[0])
+        ):
+            return self.of_period(periods[0])
+        return self._report_day(sentence)
 
     @cached_property
     def _is_preview(self) -> bool:

@@ -8,6 +8,7 @@ from audit.reading.dates import WrittenDate, find_dates
 from audit.reading.periods import Period, find_periods
 from audit.reading.vocabulary import vocabulary
 from snapshot.cases import Case
+from snapshot.folding import fold
 from snapshot.times import NEW_YORK
 
 QUARTER_DAYS = 91.3
@@ -61,7 +62,7 @@ class Quarters:
         self._counts_weeks = (self.end + timedelta(days=1)).day != 1 and self.end.day != 30
         middle = self.end - timedelta(days=45)
         self.calendar_label = (middle.year, (middle.month + 2) // 3)
-        self.label = self._read_label(case.fiscal_period.lower()) or self.calendar_label
+        self.label = self._read_label(fold(case.fiscal_period).lower()) or self.calendar_label
         says_fiscal = re.search("fy|fiscal", case.fiscal_period.lower())
         # Benchmarks often label by the calendar, whatever the company calls the quarter.
         self.label_may_be_calendar = self.label == self.calendar_label and not says_fiscal

@@ -3,9 +3,9 @@
 from audit.reading.claim import Claim
 from audit.reading.dossier import Dossier, Question
 from audit.reading.fact import HEADLINE_METRICS
+from audit.reading.names import Subject
 from audit.reading.page import Page
 from audit.reading.stance import Stance
-from audit.reading.subjects import Subject
 from snapshot.captures import Capture
 from snapshot.cases import Case
 from snapshot.companies import CompanyIndex

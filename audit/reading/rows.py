@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from audit.reading.cells import PAIR, PLAIN_VALUE, periods_in, split_cells
+from audit.reading.sentence import Sentence
 from audit.reading.text import Part
 
 _LONGEST_ROW = 1200
@@ -80,6 +81,13 @@ def _separator(line: str) -> str | None:
     if (found := _CSV_ROW.search(line)) and line.count(" ") < 12 and line.count(found[1]) > 1:
         return found[1]
     return "" if _PLAIN_ROW.search(line) else None
+
+
+def may_be_row(sentence: Sentence) -> bool:
+    """Quick, and too generous."""
+    line = sentence.part.line_at(sentence.start, _LONGEST_ROW)
+    is_marked = ":" in sentence.lower or "\n" in sentence.lower
+    return is_marked or (line is not None and _separator(line) is not None)
 
 
 def find_tables(part: Part) -> Iterator[Table]:

@@ -25,6 +25,7 @@ class Sentence:
     def __init__(self, part: "Part", index: int, start: int, end: int) -> None:
         self.part, self.index, self.start, self.end = part, index, start, end
         self.lower = part.lower[start:end].rstrip()
+        self.folded = part.folded[start : start + len(self.lower)]
         self.words = part.words[start:end]
         self.marks = part.vocabulary.marks(self.words)
         self.cues: Cues = frozenset().union(*[mark.cues for mark in self.marks])
@@ -32,10 +33,6 @@ class Sentence:
     @property
     def quote(self) -> str:
         return self.part.text[self.start : self.start + len(self.lower)]
-
-    @property
-    def folded(self) -> str:
-        return self.part.folded[self.start : self.start + len(self.lower)]
 
     @cached_property
     def dates(self) -> list[WrittenDate]:
@@ -61,7 +58,7 @@ class Sentence:
         before = self.part.lower[max(0, self.start - 8) : self.start].rstrip(" \t")
         return self.start == 0 or before.endswith("\n")
 
-    @property
+    @cached_property
     def is_heading(self) -> bool:
         """Whether it is a short line with no full stop: a heading, a headline or a list item."""
         ends_line = "\n" in self.part.lower[self.start + len(self.lower) : self.end]

@@ -49,7 +49,10 @@ class Stances:
         )
 
     def aside_at(self, at: int) -> tuple[int, int] | None:
-        return next((span for span in self.asides if span[0] <= at < span[1]), None)
+        for span in self.asides:
+            if span[0] <= at < span[1]:
+                return span
+        return None
 
     def at(self, at: int) -> Stance:
         if self._is_hedged:

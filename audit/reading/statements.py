@@ -46,7 +46,7 @@ def _topics(sentence: Sentence, stances: Stances, start: int, end: int) -> list[
 
 def _outcomes(sentence: Sentence, stances: Stances) -> _Found:
     comparisons = {m for m in stances.benchmarks.values() if m.cues & cues("beat", "compare")}
-    for mark in sorted({*comparisons, *sentence.find(cues("outcome"))}):
+    for mark in [m for m in sentence.marks if m in comparisons or "outcome" in m.cues]:
         measured = sentence.find(TOPICS | cues("other_money", "shares"), 0, mark.start)
         if (
             measured

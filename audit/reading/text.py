@@ -5,25 +5,29 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from audit.reading.sentence import LONGEST_HEADING, Sentence
+from audit.reading.sentence import Sentence
 from audit.reading.vocabulary import Vocabulary
 from snapshot.folding import fold, only_words
 
 _LONGEST_SENTENCE = 900  # text without stops is read in pieces of this size
+_ABBREVIATIONS = (
+    "[a-z]",
+    "co|no|vs|mr|ms|dr|st|jr|ca",
+    r"inc|cos|ltd|est|adj|mrs|mio|mrd|[ap]\.m|jan|feb|mar|apr|jun|jul|aug|sep|oct|okt|nov|dec|dez",
+    "corp|mill|sept",
+    "calif",
+    "approx",
+)
+# Look-behinds have one width each. "/A." ends a sentence, and "1." at a line's start does not.
+_NO_ABBREVIATION = "".join(rf"(?<!(?<!/)\b(?i:{words})\.)" for words in _ABBREVIATIONS)
 _STOP = re.compile(
-    r"""[.!?\n](?:(?<=\n)\s*|["')]? +(?=["$]?[A-Z\d])|(?<=[a-z]{3}\.)(?=[A-Z][a-z]))"""
+    rf"""[.!?\n](?:(?<=\n)(?P<line>\s*)|{_NO_ABBREVIATION}(?<!\n\d\.)(?<!\n\d\d\.)"""
+    r"""(?:["')]? +(?=["$]?[A-Z\d])|(?<=[a-z]{3}\.)(?=[A-Z][a-z])))"""
 )
-_ABBREVIATION = re.compile(
-    r"(?<!/)\b(?:[A-Z]|inc|corp|co|cos|ltd|no|vs|est|adj|approx|mr|mrs|ms|dr|st|jr|calif|mio|mrd"
-    r"|mill|ca"
-    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|okt|nov|dec|dez|[ap]\.m)$",
-    re.IGNORECASE,
-)
-_LIST_NUMBER = re.compile(r"\n\d\d?$")
 _DECIMAL_IN_SLUG = re.compile(
     r"(?<=\d)-(?=\d\d?-?(?:[mb]illion|[mb]n?\b|eps|per-share))|(?<=(?:eps| of|-of)-\d)-(?=\d\d\b)"
 )
-_ORDINAL = re.compile(r"(?<![\w.,$])\d\d?$")  # German writes "am 12. August", "im 2. Quartal"
+_ORDINAL = re.compile(r"(?<![\w.,$])\d\d?\.$")  # German writes "am 12. August", "im 2. Quartal"
 _UNFINISHED_LINE = re.compile(r" (?:of|the|to|and|or|was|were|for|an?|in|from|with|its|per) ?$")
 # A card sets each label on one line and its value on the next.
 _LABEL_LINE = re.compile(r"\n[A-Za-z][A-Za-z ().:/-]{1,38}$")
@@ -53,50 +57,35 @@ class Part:
         return only_words(self.lower)
 
     @cached_property
-    def padded(self) -> str:
+    def padded(self) -> bytes:
         """``words`` between two spaces, so that a search for whole words finds the outer ones."""
-        return f" {self.words} "
+        return f" {self.words} ".encode()
 
-    def is_in_short_line(self, offset: int) -> bool:
-        start = self.lower.rfind("\n", max(0, offset - LONGEST_HEADING), offset)
-        return start >= 0 and "\n" in self.lower[offset : start + LONGEST_HEADING] + "\n" * (
-            len(self.lower) <= start + LONGEST_HEADING
-        )
+    def line_at(self, offset: int, longest: int) -> str | None:
+        """The line that holds an offset, unless it is longer than that."""
+        low = max(0, offset - longest - 1)
+        start = max(low, self.lower.rfind("\n", low, offset) + 1)
+        line = self.lower[start : start + longest + 1].partition("\n")[0]
+        return line if len(line) <= longest else None
 
     @cached_property
     def _starts(self) -> list[int]:
+        text, is_german = self.folded, self.vocabulary.language == "de"
         starts = [0]
-        ends = [stop.end() for stop in _STOP.finditer(self.folded) if self._is_stop(stop)]
-        subheads = (_SUBHEAD.match(self.folded, end) for end in ends)
-        ends = sorted(ends + [subhead.end() for subhead in subheads if subhead])
-        for end in (*ends, len(self.folded)):
+        ends = [
+            stop.end()
+            for stop in _STOP.finditer(text)
+            if not (stop.lastindex and _line_goes_on(text, *stop.span()))
+            if not (is_german and _ORDINAL.search(text, max(0, stop.start() - 3), stop.start() + 1))
+        ]
+        ends += [subhead.end() for end in ends if (subhead := _SUBHEAD.match(text, end))]
+        for end in (*sorted(ends), len(text)):
             while end - starts[-1] > _LONGEST_SENTENCE:
                 limit = starts[-1] + _LONGEST_SENTENCE
-                starts.append(self.folded.rfind(" ", limit - 100, limit) + 1 or limit)
+                starts.append(text.rfind(" ", limit - 100, limit) + 1 or limit)
             if end > starts[-1]:
                 starts.append(end)
         return starts
-
-    def _is_stop(self, stop: re.Match[str]) -> bool:
-        text, at = self.folded, stop.start()
-        if text[at] == "\n":
-            if _VALUE_LINE.match(text, stop.end()) and _LABEL_LINE.search(
-                text[max(0, at - 42) : at]
-            ):
-                return False
-            continues = text[stop.end() : stop.end() + 2].islower() and text[at + 1] != "\n"
-            is_wrapped = continues and text[stop.end()].isalpha() and text[at - 1 : at] not in ".|"
-            is_unfinished = stop.end() == at + 1 and _UNFINISHED_LINE.search(
-                text, max(0, at - 7), at
-            )
-            return not (is_wrapped or is_unfinished)
-        if text[at] != ".":
-            return True
-        if _LIST_NUMBER.search(text, max(0, at - 3), at):
-            return False
-        if self.vocabulary.language == "de" and _ORDINAL.search(text, max(0, at - 3), at):
-            return False
-        return not _ABBREVIATION.search(text, max(0, at - 6), at)
 
     def __len__(self) -> int:
         return len(self._starts) - 1
@@ -107,7 +96,7 @@ class Part:
         return self._sentences[index]
 
     def index_at(self, offset: int) -> int:
-        return min(bisect_right(self._starts, offset), len(self)) - 1
+        return bisect_right(self._starts, offset, hi=len(self._starts) - 1) - 1
 
     def sentences_at(self, offsets: Iterable[int]) -> Iterator[Sentence]:
         """The sentences that hold the offsets, each once, in order."""
@@ -116,3 +105,18 @@ class Part:
     def opening(self, characters: int) -> Iterator[Sentence]:
         """The sentences that begin within the first characters."""
         return map(self.sentence, range(self.index_at(characters) + 1))
+
+
+def _line_goes_on(text: str, line_end: int, next_line: int) -> bool:
+    """Whether a sentence runs over a line break."""
+    if text[line_end - 1 : line_end] in ".|":
+        return False
+    if _VALUE_LINE.match(text, next_line) and _LABEL_LINE.search(
+        text, max(0, line_end - 42), line_end
+    ):
+        return True
+    opening = text[next_line : next_line + 2]
+    if opening.islower() and opening[0].isalpha() and text[line_end + 1] != "\n":
+        return True
+    is_next = next_line == line_end + 1
+    return is_next and bool(_UNFINISHED_LINE.search(text, max(0, line_end - 7), line_end))

@@ -5,11 +5,12 @@ import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "sv")
 
@@ -84,6 +85,7 @@ Cue = Literal[
 Cues = frozenset[Cue]
 
 
+@cache
 def cues(*names: Cue) -> Cues:
     return frozenset(names)
 
@@ -95,7 +97,8 @@ COMPARISONS = cues("beat", "compare", "base")
 VERBS = cues("reported", "headline", "changed", "changes", "beat")
 
 
-class Mark(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Mark:
     """A phrase of the vocabulary, where it stands in a sentence."""
 
     start: int
@@ -122,6 +125,11 @@ def any_of(phrases: Iterable[str]) -> str:
     return "(?:" + "|".join(phrase.replace(" ", "[ -]") for phrase in ordered) + ")"
 
 
+def finder(phrases: Iterable[str]) -> BytesAhoCorasick:
+    """Finds all the phrases in one pass over folded text."""
+    return BytesAhoCorasick([p.encode() for p in phrases], implementation=Implementation.DFA)
+
+
 @cache
 def word_file(language: str) -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath(f"words/{language}.toml").read_text("utf-8"))
@@ -142,7 +150,7 @@ class Vocabulary:
         self.language = language
         self.phrases = _phrases("en") | _phrases(language)
         self._cues = list(self.phrases.values())
-        self._finder = AhoCorasick([f" {phrase} " for phrase in self.phrases])
+        self._finder = finder(f" {phrase} " for phrase in self.phrases)
         self._calendars = [word_file(name)["calendar"] for name in ("en", language)]
         self.months = self._numbered("months", first=1)
         self.weekdays = self._numbered("weekdays", first=0)
@@ -164,7 +172,7 @@ class Vocabulary:
 
         A phrase inside a longer one is dropped. Two that merely overlap are both kept.
         """
-        found = self._finder.find_matches_as_indexes(f" {words} ", True)
+        found = self._finder.find_matches_as_indexes(f" {words} ".encode(), True)
         marks: list[Mark] = []
         for index, start, padded_end in found:  # ordered by their ends
             end = padded_end - 2

@@ -36,6 +36,10 @@ class Decisions:
     def __len__(self) -> int:
         return len(self.by_id)
 
+    @property
+    def dismissed(self) -> set[str]:
+        return {made.id for made in self.by_id.values() if made.decision == "dismissed"}
+
     def apply(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
         return tuple(map(self._decided, findings))
 

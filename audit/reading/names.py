@@ -1,0 +1,202 @@
+"""The names in a sentence: the case's company, other companies, products and divisions."""
+
+import re
+from bisect import bisect_left
+from enum import Enum
+from functools import cache
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from audit.reading.amounts import NUMBER_WORDS
+from audit.reading.page import Page
+from audit.reading.sentence import Sentence
+from audit.reading.text import Part
+from audit.reading.vocabulary import FORECASTS, TOPICS, VERBS, Cues, any_of, cues, expand, word_file
+from snapshot.cases import Case
+from snapshot.companies import LEGAL_FORMS, TRADES, Mention, name_words
+
+TICKER = re.compile(
+    r" ?\( ?(?:[A-Za-z ]{3,14}: ?)?\$?[A-Z]{1,5}(?:\.[A-Z]{1,2})?(?: - [A-Za-z ]{0,20})? ?\)"
+)
+NOT_A_TICKER = re.compile(
+    r"EPS|GAAP|FFO|NII|CEO|CFO|USD|EBIT|SEC\b|TTM|YOY|ARR|AMC|BMO|NAV|FY|AP\b"
+)
+
+_WORDS = word_file("en")["names"]
+_PLAIN = frozenset((*_WORDS["plain"].split(), *NUMBER_WORDS))
+_AS_OBJECT = re.compile(rf"\b{any_of(expand(_WORDS['object']))} $")
+_NOT_IN_NAMES = (
+    (VERBS | TOPICS | FORECASTS)
+    | cues("shares", "adjusted", "gaap", "outcome", "call", "event", "verdict")
+    | cues("schedule", "after", "break", "preliminary")
+)
+_RIVAL = cues("rival")
+_CAPITALISED = re.compile(
+    r"[A-Z](?:(?<!\w.)|(?<=\b[a-z].))[\w&.-]*"
+    r"(?:,? (?:Inc|Corp|Ltd|plc)\b\.?| (?:& )?[A-Z][\w&.-]*){0,5}"
+)
+_WORD = re.compile(r"[a-z\d]+")
+_DESCRIBED = re.compile(r", (?:an?|the|which|whose|one of) ")
+_ARTICLE = re.compile(r"\b(?:the|an?|our|its|der|die|das|den|dem|des|ein\w{0,2}|im|zum|beim|in) $")
+_SPEAKS_OF_ITSELF = re.compile(
+    r" (?:said (?:on )?(?:\w+day )?(?:that )?its?|also (?:reported|posted)|shares|stock)\b"
+)
+_PREPOSITION = re.compile(r"\b(?:of|to|in|by|at|from|the \w+) $")
+_SAME_NAME = 88
+
+_words_of = cache(name_words)
+
+
+class Subject(Enum):
+    OWN = "own"
+    OTHER = "other"
+    UNKNOWN = "unknown"
+
+
+class Name(NamedTuple):
+    start: int
+    end: int
+    subject: Subject
+    is_company: bool  # if not, it may be a product or a division, and stays in its sentence
+    is_object: bool = False  # "unlike Bolt": it is not the one who acts
+
+
+class Names:
+    def __init__(self, page: Page, case: Case, mentions: dict[Part, list[Mention]]) -> None:
+        self._page, self._case, self._mentions = page, case, mentions
+        self._own_words = [
+            word for name in (case.company, *case.aliases) for word in _words_of(name)
+        ]
+        self._own_name = " ".join(_words_of(case.company))
+        self._found: dict[Sentence, list[Name]] = {}
+
+    def of(self, sentence: Sentence) -> list[Name]:
+        if sentence not in self._found:
+            names = sorted(self._find(sentence), key=lambda name: name[:2])
+            self._found[sentence] = [Name(*name[:4], _is_object(sentence, name)) for name in names]
+        return self._found[sentence]
+
+    def _find(self, sentence: Sentence) -> list[Name]:
+        places = self._mentions.get(sentence.part, [])
+        first, last = (bisect_left(places, (at, 0)) for at in (sentence.start, sentence.end))
+        own = [(p.start - sentence.start, p.end - sentence.start) for p in places[first:last]]
+        names = []
+        for start, end in _capitalised_runs(sentence):
+            inside = [span for span in own if span[0] < end and start < span[1]]
+            if inside and self._is_namesake(sentence, max(stop for _, stop in inside), end):
+                own = [span for span in own if span not in inside]
+                names.append(Name(start, end, Subject.OTHER, True))
+            elif not inside and (name := self._other(sentence, start, end, own)):
+                names.append(name)
+        return names + [Name(start, end, Subject.OWN, True) for start, end in own]
+
+    def _is_namesake(self, sentence: Sentence, own_end: int, end: int) -> bool:
+        """Whether our name only begins another's, as in "Acme Hospitality Trust (AHT)"."""
+        more = sentence.lower[own_end:end]
+        rest = name_words(f"x {more}")[1:] if len(more) > 1 else []
+        strange = [word for word in rest if word not in self._own_words and word not in _PLAIN]
+        if not strange:
+            return False
+        if ticker := TICKER.match(sentence.folded, end):
+            return not re.search(rf"\b{re.escape(self._case.ticker)}\b", ticker[0])
+        has_legal_form = _WORD.findall(more)[-1] in LEGAL_FORMS
+        return has_legal_form or (strange[-1] in TRADES and len(self._own_words) > 1)
+
+    def _other(
+        self, sentence: Sentence, start: int, end: int, own: list[tuple[int, int]]
+    ) -> Name | None:
+        text = sentence.lower
+        words = _WORD.findall(text, start, end)
+        if _PLAIN.issuperset(words) or LEGAL_FORMS.issuperset(words):
+            return None
+        ticker = TICKER.match(sentence.folded, end)
+        if ticker and NOT_A_TICKER.search(ticker[0]):
+            ticker = None
+        has_own_ticker = ticker and any(end <= at < ticker.end() for at, _ in own)
+        bare = " ".join(word for word in words if word not in LEGAL_FORMS)
+        if has_own_ticker or fuzz.ratio(bare, self._own_name) >= _SAME_NAME:
+            return Name(start, end, Subject.OWN, True)
+        has_legal_form = len(words) > 1 and words[-1] in LEGAL_FORMS - {"company", "group"}
+        is_introduced = sentence.find(_RIVAL, start - 12, start) or text.endswith(
+            "shares of ", 0, start
+        )
+        if ticker or has_legal_form or is_introduced:
+            return Name(start, end, Subject.OTHER, True)
+        is_part_of_ours = len(words) > 1 and set(words) <= set(self._own_words) - TRADES
+        is_one_word = len(words) == 1 or words[-2] == "based"
+        if is_part_of_ours or (is_one_word and self._is_nickname(words[-1])):
+            return Name(start, end, Subject.OWN, True)
+        if _ARTICLE.search(text, max(0, start - 6), start) or _ARTICLE.match(f"{words[0]} "):
+            return None
+        if len(words) > 1 and words[-1] in TRADES and start == 0 and words[0] not in _PLAIN:
+            return Name(start, end, Subject.OTHER, True)
+        return _unmarked_name(sentence, start, end, len(words))
+
+    def _is_nickname(self, word: str) -> bool:
+        """Whether a word begins like our name and stands for it in the headline of our story."""
+        page = self._page
+        own = self._mentions.get(page.text, [])
+        return (
+            word[:2] == self._own_name[:2]
+            and bool(own)
+            and own[0].start < 80
+            and f"{word} " in page.title.words
+            and word not in page.text.words[: own[0].start + 200]
+        )
+
+
+def _capitalised_runs(sentence: Sentence) -> list[tuple[int, int]]:
+    """Without the words that a headline capitalises although they are not names."""
+    text = sentence.folded
+    spans = [(mark.start, mark.end) for mark in sentence.find(_NOT_IN_NAMES)]
+    spans += [(period.start, period.end) for period in sentence.periods]
+    spans += [(written.start, written.end) for written in sentence.dates]
+    for start, end in spans:
+        if not text[start:end].islower():
+            text = text[:start] + "#" * (end - start) + text[end:]
+    return [
+        (run.start() - text[run.start() - 1 : run.start()].islower(), run.end())  # as in "eBay"
+        for run in _CAPITALISED.finditer(text)
+    ]
+
+
+def _is_object(sentence: Sentence, name: Name) -> bool:
+    text = sentence.lower
+    if text.startswith("'s ", name.end) and sentence.find(_RIVAL, name.end, name.end + 20):
+        return True  # "Bolt, Acme's closest rival, posted"
+    return bool(_AS_OBJECT.search(text, max(0, name.start - 20), name.start))
+
+
+def _unmarked_name(sentence: Sentence, start: int, end: int, length: int) -> Name | None:
+    """A capitalised word is a name by what follows it: "Bolt reported", "Bolt's profit"."""
+    text, where = sentence.lower, sentence.part.where
+    is_possessive = text.startswith(("'s ", "' "), end)
+    following = sentence.find(_NOT_IN_NAMES, end, end + (30 if is_possessive else 2))
+    next_cues: Cues = frozenset()
+    if following and "," not in text[end : following[0].start]:
+        next_cues = following[0].cues
+    is_capital_anyway = start == 0 and length == 1 and not sentence.is_heading
+    if is_possessive:
+        is_name = "shares" in next_cues or not next_cues.isdisjoint(TOPICS)
+    else:
+        is_name = not next_cues.isdisjoint(("reported", "beat", "outcome")) or (
+            "headline" in next_cues and not is_capital_anyway
+        )
+    if is_name or _SPEAKS_OF_ITSELF.match(text, end):
+        return Name(start, end, Subject.OTHER, not is_capital_anyway or "beat" not in next_cues)
+    if _DESCRIBED.match(text, end) and (
+        start == 0 or (length > 1 and text.startswith(", wh", end))
+    ):
+        return Name(start, end, Subject.OTHER, length > 1)
+    if is_capital_anyway or sentence.part.vocabulary.language == "de":
+        return None
+    if not next_cues and not any(end <= period.start <= end + 3 for period in sentence.periods):
+        return None
+    if (
+        where == "text"
+        and not sentence.is_heading
+        and _PREPOSITION.search(text, max(0, start - 12), start)
+    ):
+        return None
+    return Name(start, end, Subject.OTHER, where == "title" and start == 0)
