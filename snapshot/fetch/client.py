@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 # What a parser raises on a body of the wrong kind or shape.
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, EOFError, RecursionError)
+_STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 class Client:
@@ -72,7 +73,8 @@ class Client:
         # The host counts, so that a stand-in's answers never pass for the service's.
         # The port does not: a local mirror or tunnel gets a new one at each start.
         base = httpx.URL(self.access.base_url or "")
-        server = base.host + base.path.rstrip("/")
+        is_own = base.path == "/" and request.url.startswith(f"{base}/")
+        server = "" if is_own else base.host + base.path.rstrip("/")
         body = (request.body or b"").decode()
         return key_for(server, request.url, request.byte_range, request.meaning or body)
 
@@ -99,7 +101,7 @@ class Client:
         if self.saved and self.wire.service.paid:
             self.saved.require_room()
         self.wire.take_turn(request)
-        with _interrupt_deferred() if self.wire.service.paid else nullcontext():
+        with _stop_deferred() if self.wire.service.paid else nullcontext():
             with self.wire.open(request) as reply:
                 response = self.wire.read(request, reply)
             self.keep(request, response)
@@ -123,17 +125,27 @@ class Client:
 
 
 @contextmanager
-def _interrupt_deferred() -> Iterator[None]:
+def _stop_deferred() -> Iterator[None]:
     """Let a response that is paid for arrive and be saved. A second Ctrl-C stops at once."""
     in_main_thread = threading.current_thread() is threading.main_thread()
-    if not in_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield
-        return
-    signal.signal(
-        signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, signal.default_int_handler)
-    )
+    usual = {
+        number: handler
+        for number in (_STOP_SIGNALS if in_main_thread else ())
+        if (handler := signal.getsignal(number)) in (signal.SIG_DFL, signal.default_int_handler)
+    }
+    received = []
+
+    def defer(number: int, _frame: object) -> None:
+        received.append(number)
+        if number == signal.SIGINT:
+            signal.signal(signal.SIGINT, usual[signal.SIGINT])
+
+    for number in usual:
+        signal.signal(number, defer)
     try:
         yield
     finally:
-        if signal.signal(signal.SIGINT, signal.default_int_handler) is signal.default_int_handler:
-            raise KeyboardInterrupt
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+        if received:
+            signal.raise_signal(received[0])

@@ -16,7 +16,7 @@ from snapshot.cases import Case
 from snapshot.errors import InputError, ServiceError
 from snapshot.fetch.client import Client
 from snapshot.fetch.errors import Stopped
-from snapshot.fetch.exa_reply import Asked, read_reply, stated_cost
+from snapshot.fetch.exa_reply import Asked, read_reply, rejects_the_url, stated_cost
 from snapshot.fetch.pacing import charging
 from snapshot.fetch.responses import Request, Response
 from snapshot.fetch.service import Access, Service
@@ -36,6 +36,8 @@ class _Exa(Service):
     def check(self, response: Response) -> None:
         if remedy := _REMEDIES.get(response.status):
             raise Stopped(f"{self.describe(response)} {remedy}")
+        if rejects_the_url(response):
+            return
         if response.status == 400:
             raise ServiceError(f"{self.describe(response)} Snapshot reaches back five months.")
         self.check_status(response)

@@ -25,7 +25,14 @@ class Asked:
         return Skip(reason, f"exa {url} as of {iso(self.cutoff)}")
 
 
+def rejects_the_url(response: Response) -> bool:
+    """Whether an error concerns one URL alone, and so is Exa's last word on it."""
+    return response.status == 400 and b'"INVALID_URLS"' in response.body
+
+
 def read_reply(response: Response, asked: Asked) -> list[Capture | Skip]:
+    if rejects_the_url(response):
+        return [asked.skip("exa_invalid_urls", asked.url)]
     reply = response.json()
     if asked.mode == "snapshot" and _ignored_the_cutoff(reply):
         raise ServiceError("Exa says that it ignored the cutoff, so its pages are refused.")

@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from filelock import FileLock
 
@@ -133,4 +134,4 @@ class SavedResponses:
     def set_aside(self, key: str) -> None:
         """Keep a response that cannot be read, under a name that lets the next run ask again."""
         with suppress(FileNotFoundError):  # another thread was first
-            self.path(key).replace(self.folder / f"{key}.unreadable.gz")
+            self.path(key).replace(self.folder / f"{key}.{uuid4().hex[:8]}.unreadable.gz")

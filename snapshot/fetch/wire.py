@@ -149,9 +149,7 @@ class Wire:
     def _connection(self) -> httpx.Client:
         with self._lock:
             if self._http is None:
-                self._http = httpx.Client(
-                    timeout=self.access.timeout, headers={"user-agent": _USER_AGENT}, verify=_tls()
-                )
+                self._http = _http_client(self.access.timeout)
             return self._http
 
     def _kept(self, headers: Mapping[str, str]) -> dict[str, str]:
@@ -159,3 +157,16 @@ class Wire:
 
     def _hide(self, text: str) -> str:
         return text.replace(self._secret, "[key]") if self._secret else text
+
+
+def _http_client(timeout: float) -> httpx.Client:
+    try:
+        return httpx.Client(timeout=timeout, headers={"user-agent": _USER_AGENT}, verify=_tls())
+    except OSError as error:
+        raise Stopped(f"Cannot load certificates ({error}). Check SSL_CERT_FILE.") from None
+    except (ImportError, ValueError, httpx.InvalidURL):
+        # The library's own words are left out, since a proxy's address may hold a password.
+        raise Stopped(
+            "Cannot use the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY. Write it as "
+            "http://HOST:PORT; a SOCKS proxy needs `pip install socksio`."
+        ) from None

@@ -50,6 +50,20 @@ def test_a_stand_ins_responses_do_not_pass_for_the_services(connect, tmp_path):
         get(connect(base_url="http://127.0.0.1:1/mirror", dry_run=True))
 
 
+def test_naming_the_services_own_address_buys_nothing_again():
+    own, named = (Client(SERVICE, Access(url)) for url in (None, "https://a.invalid/"))
+    here, there = Request("https://a.invalid/1"), Request("https://b.invalid/1")
+    assert own.key(here) == named.key(here) and own.key(there) != named.key(there)
+
+
+def test_a_proxy_that_cannot_be_used_is_named_without_its_password(connect, server, monkeypatch):
+    monkeypatch.delenv("no_proxy", raising=False)
+    monkeypatch.setenv("https_proxy", server.url.replace("http://", "ftp://me:hush@"))
+    with pytest.raises(Stopped, match="HTTPS_PROXY") as refusal:
+        get(connect())
+    assert "hush" not in str(refusal.value)
+
+
 def test_requests_keep_to_the_rate(connect, server):
     client = connect()
     for path in ("/1", "/2", "/3"):

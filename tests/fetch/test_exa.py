@@ -142,9 +142,18 @@ def test_a_service_that_is_down_is_not_tried_for_every_case(fetch, exa):
 
 
 def test_a_reply_without_results_fails_its_case_and_is_kept(fetch, exa, corpus):
-    exa.fail(Reply(200, {"requestId": "odd"}))
-    assert "not what Exa should send" in fetch("exa", *ONE_QUERY).said
-    assert len(list(corpus.parent.rglob("*.unreadable.gz"))) == 1
+    exa.fail(Reply(200, {"requestId": "odd"}), times=2)
+    for _ in range(2):
+        assert "not what Exa should send" in fetch("exa", *ONE_QUERY).said
+    assert len(list(corpus.parent.rglob("*.unreadable.gz"))) == 2
+
+
+def test_a_url_that_exa_rejects_does_not_hold_up_the_others(fetch, exa, visible):
+    exa.add(URL, "Acme sets a date.")
+    exa.fail(exa_error(400, "INVALID_URLS"), times=2, when="odd.example")
+    first, again = (fetch("exa", "--url", "odd.example", "--url", URL) for _ in range(2))
+    assert (first.exit_code, first.skipped) == (0, {"exa_invalid_urls": 1})
+    assert (list(visible()), again.requests) == ([URL], 0)
 
 
 def test_a_rate_limit_is_waited_out(fetch, exa):

@@ -60,12 +60,13 @@ def finish(build, world, run, corpus, tmp_path):
         (signal.SIGINT, "commoncrawl", "CC-NEWS-20260805"),
         (signal.SIGKILL, "exa", "call"),
         (signal.SIGINT, "exa", "call"),
+        (signal.SIGTERM, "exa", "call"),
     ],
 )
 def test_an_interrupted_build_resumes_and_buys_nothing_twice(
     start, finish, world, how, service, part
 ):
-    waits_for_its_reply = (how, service) == (signal.SIGINT, "exa")
+    waits_for_its_reply = service == "exa" and how != signal.SIGKILL
     unanswered = []
 
     def interrupt(seen):
@@ -81,7 +82,7 @@ def test_an_interrupted_build_resumes_and_buys_nothing_twice(
         said = process.communicate(timeout=120)[1]
     ended.set()
 
-    assert process.returncode == {signal.SIGKILL: -9, signal.SIGINT: 130}[how]
+    assert process.returncode == (130 if how == signal.SIGINT else -how)
     assert "Traceback" not in said
     assert finish() == ([] if waits_for_its_reply else unanswered)
 
@@ -147,8 +148,8 @@ def test_a_cluster_that_loses_a_worker_sifts_what_one_process_does(
     expected = fingerprint_of(corpus)
     corpus.parent.rename(corpus.parent.with_name("local"))
     with dask_cluster() as cluster:
-        commoncrawl.requests.clear()
-        commoncrawl.on_request = lambda _: len(commoncrawl.requests) == 4 and cluster.kill_one()
+        numbers = count(1)  # two requests at once may both see the list at the same length
+        commoncrawl.on_request = lambda _: next(numbers) == 4 and cluster.kill_one()
         outcome = fetch("commoncrawl", *flags, "--scheduler", cluster.address, cases=[NEXT])
-    assert len(commoncrawl.requests) >= 4
+    assert next(numbers) > 4
     assert (outcome.exit_code, fingerprint_of(corpus)) == (0, expected)
