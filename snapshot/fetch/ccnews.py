@@ -25,7 +25,7 @@ from snapshot.fetch.errors import NotSaved, OverBudget
 from snapshot.fetch.intake import Intake, Parcel
 from snapshot.fetch.pacing import charging
 from snapshot.fetch.responses import Request, Response
-from snapshot.fetch.settings import CommonCrawlSettings
+from snapshot.fetch.settings import DEFAULT_NEWS_DAYS, CommonCrawlSettings
 from snapshot.fetch.sift import NewsFile, Sifted, Window, sift_remote
 from snapshot.files import GZIP_MAGIC
 from snapshot.workers import Crashed, Workers
@@ -33,6 +33,7 @@ from snapshot.workers import Crashed, Workers
 _FILE = re.compile(r"[\w/-]{0,200}CC-NEWS-([0-9]{14})-[0-9]+\.warc\.gz")
 _LONGEST_FILE = timedelta(days=1)  # a name gives the file's start; its records come later
 _TYPICAL_FILES_A_DAY = 16
+_FILES_TO_CALL_IT_DOWN = 5
 
 
 class NewsFetcher:
@@ -62,7 +63,7 @@ class NewsFetcher:
             last = min(last, datetime.combine(settings.news_to, time.max, UTC))
         if settings.news_from:
             return Window(datetime.combine(settings.news_from, time.min, UTC), last)
-        return Window(last - timedelta(days=settings.news_days), last)
+        return Window(last - timedelta(days=settings.news_days or DEFAULT_NEWS_DAYS), last)
 
     def _files(self, intake: Intake) -> list[NewsFile]:
         windows: dict[str, dict[str, Window]] = defaultdict(dict)
@@ -126,10 +127,18 @@ class NewsFetcher:
     def _sift(self, files: list[NewsFile], intake: Intake, workers: Workers) -> None:
         affordable = self._within_budget(files, intake)
         shared = (self._client.access, self._companies)
-        pages = 0
+        pages, failures, is_stopped = 0, 0, False
+
+        def while_it_answers() -> Iterator[NewsFile]:
+            for file in affordable:
+                if is_stopped:
+                    intake.outcome.fail(file.windows, "Not tried, since the service seems down.")
+                else:
+                    yield file
+
         intake.commit()  # streaming takes long, and other writers would have to wait it out
         with progress("Sifting CC-NEWS", len(affordable)) as advance:
-            for file, sifted in workers.map(sift_remote, affordable, shared):
+            for file, sifted in workers.map(sift_remote, while_it_answers(), shared):
                 if isinstance(sifted, Crashed):
                     sifted = Sifted(requests=1, error=f"{file.path}: {sifted.reason}.")
                 intake.outcome.requests += sifted.requests
@@ -138,6 +147,8 @@ class NewsFetcher:
                 else:
                     self._save(file, sifted)
                     pages += sifted.pages
+                failures = failures + 1 if sifted.error else 0
+                is_stopped |= sifted.is_last or failures == _FILES_TO_CALL_IT_DOWN
                 advance(1)
         if affordable:
             intake.outcome.note(f"Sifted {counted(pages, 'CC-NEWS page')}.")

@@ -8,7 +8,9 @@ from typing import ClassVar
 from snapshot.errors import InputError
 
 DEFAULT_FORMS = ("8-K", "6-K", "10-Q", "10-K", "20-F", "40-F", "DEF 14A")
+DEFAULT_NEWS_DAYS = 30
 
+_FIRST_NEWS_YEAR = 2016
 _DAYS = (1, 36_500)
 _RANGES: dict[str, tuple[float, float]] = {
     "max_requests": (0, 10**9),
@@ -85,7 +87,7 @@ class CommonCrawlSettings(ArchiveSettings):
 
     crawls: tuple[str, ...] = ()
     news: bool = False
-    news_days: int = 30
+    news_days: int | None = None
     news_from: date | None = None
     news_to: date | None = None
 
@@ -93,6 +95,13 @@ class CommonCrawlSettings(ArchiveSettings):
         super().__post_init__()
         if self.news_from and self.news_to and self.news_from > self.news_to:
             raise InputError("news_from is after news_to. Swap them.")
+        if any(day and day.year < _FIRST_NEWS_YEAR for day in (self.news_from, self.news_to)):
+            raise InputError(f"CC-NEWS begins in {_FIRST_NEWS_YEAR}. Give a later day.")
+        if (self.crawls or self.lookback_days) and not self.wants_index:
+            raise InputError(
+                "crawls and lookback_days apply to URLs and prefixes, and none is given. "
+                "For CC-NEWS, set news_days."
+            )
 
     @property
     def wants_index(self) -> bool:
@@ -100,7 +109,8 @@ class CommonCrawlSettings(ArchiveSettings):
 
     @property
     def wants_news(self) -> bool:
-        return bool(self.news or self.news_from or self.news_to) or not self.wants_index
+        is_asked_for = any((self.news, self.news_days, self.news_from, self.news_to))
+        return is_asked_for or not self.wants_index
 
 
 SETTINGS: dict[str, type[Settings]] = {

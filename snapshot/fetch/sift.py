@@ -18,12 +18,13 @@ from snapshot.errors import ServiceError
 from snapshot.extract import Unreadable
 from snapshot.extract.formats import decode
 from snapshot.fetch.commoncrawl import COMMON_CRAWL, DATA
-from snapshot.fetch.errors import Busy
+from snapshot.fetch.errors import Busy, Stopped
 from snapshot.fetch.pacing import Budget
 from snapshot.fetch.responses import Request
 from snapshot.fetch.service import Access
 from snapshot.fetch.stream import RemoteFile
 from snapshot.fetch.wire import Wire
+from snapshot.files import GZIP_MAGIC
 from snapshot.limits import MIB
 from snapshot.sources.warc_http import decoded_body, parse_response
 from snapshot.sources.warc_records import Record, decompressed, read_records
@@ -64,6 +65,7 @@ class Sifted:
     unreadable: list[Skip] = field(default_factory=list)
     requests: int = 0
     error: str | None = None
+    is_last: bool = False  # the service would refuse the other files too
 
 
 def sift_remote(shared: tuple[Access, CompanyIndex], file: NewsFile) -> Sifted:
@@ -73,6 +75,8 @@ def sift_remote(shared: tuple[Access, CompanyIndex], file: NewsFile) -> Sifted:
     def attempt() -> Sifted:
         try:
             with io.BufferedReader(RemoteFile(wire, Request(f"{DATA}/{file.path}")), MIB) as stream:
+                if not stream.peek().startswith(GZIP_MAGIC):  # such as a maintenance page
+                    raise ServiceError(f"What came for {file.path} is not a gzipped WARC.")
                 sifted = sift(stream, file, companies)
         except Busy as error:  # already retried, from the byte where it broke off
             raise ServiceError(str(error)) from None
@@ -84,7 +88,7 @@ def sift_remote(shared: tuple[Access, CompanyIndex], file: NewsFile) -> Sifted:
         try:
             return replace(wire.retrying(attempt), requests=wire.sent)
         except ServiceError as error:
-            return Sifted(requests=wire.sent, error=str(error))
+            return Sifted(requests=wire.sent, error=str(error), is_last=isinstance(error, Stopped))
 
 
 def sift(stream: IO[bytes], file: NewsFile, companies: CompanyIndex) -> Sifted:

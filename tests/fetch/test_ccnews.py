@@ -97,6 +97,36 @@ def test_a_failing_file_fails_its_cases_and_leaves_the_rest(fetch, news, visible
     assert fetch("commoncrawl", "--news-days", 7, cases=[ACME, BOLT]).requests == 1
 
 
+@pytest.mark.parametrize("body", [b"", b"<html>Back soon</html>\n"])
+def test_an_answer_that_is_no_warc_does_not_count_as_sifted(fetch, news, visible, body):
+    news.fail(Reply(200, body), when="-20260731")
+    assert [fetch("commoncrawl").exit_code for _ in range(2)] == [1, 0]
+    assert names(visible()) == ["br", "july", "preview"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "tried"), [(Reply(429, headers={"Retry-After": "86400"}), 1), (Reply(403), 5)]
+)
+def test_a_service_that_refuses_is_not_asked_for_every_file(fetch, commoncrawl, reply, tried):
+    for hour in range(8):
+        commoncrawl.add_news(f"202608010{hour}0000", story("a", "20260801090000", "Soup."))
+    commoncrawl.fail(reply, times=8, when=".warc.gz")
+    assert (fetch("commoncrawl").exit_code, len(commoncrawl.news_files_read())) == (1, tried)
+
+
+@pytest.mark.parametrize(
+    "flag", ["--crawl=CC-MAIN-2026-26", "--lookback-days=3", "--from=0001-01-01"]
+)
+def test_a_mistaken_flag_streams_nothing(fetch, news, flag):
+    assert (fetch("commoncrawl", flag).exit_code, news.requests) == (2, [])
+
+
+def test_news_days_beside_urls_asks_for_news_too(fetch, news, visible):
+    news.add("CC-MAIN-2026-30", "https://acme.example/ir", "20260720000000", page("Acme Widgets."))
+    fetch("commoncrawl", "--url", "https://acme.example/ir", "--news-days", 1)
+    assert names(visible()) == ["ir", "preview"]
+
+
 def test_the_budget_covers_what_workers_send(fetch, news):
     news.fail(Reply(503), when=".warc.gz")
     assert (fetch("commoncrawl", "--max-requests", 3).exit_code, len(news.requests)) == (1, 3)
