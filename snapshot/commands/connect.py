@@ -44,6 +44,8 @@ def command(
 
     target = Target(sealed, case_id, url, require_key, log, attempt, max_calls)
     if harness == "streetbench":
+        if case_id or prompt:
+            raise click.UsageError("--case and --prompt do not apply: StreetBench sends each task.")
         made = setup.streetbench(
             target.task_server(), target.harness_arguments(), attempt or "run1"
         )

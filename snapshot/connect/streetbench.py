@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,11 @@ import click
 from snapshot.connect.harnesses import Server, codex_command, serve_command
 from snapshot.console import FILE, say
 from snapshot.corpus import Corpus
-from snapshot.errors import ServiceError, SnapshotError
+from snapshot.errors import InputError, ServiceError, SnapshotError
 from snapshot.files import parse_line, write_text
 from snapshot.serve.log import log_path
 from snapshot.serve.service import case_of_task, name_attempt, require_seal
+from snapshot.times import latest_instant
 
 SERVER_NAME = "streetbench"
 
@@ -67,6 +69,11 @@ def _forecast(
         arguments += [f"--attempt={attempt}", *(["--max-calls", max_calls] if max_calls else [])]
         given = parse_line(task)
         extra = {k: given[k] for k in _SHOWN_FIELDS if isinstance(given, dict) and k in given}
+        if not _is_past(extra.get("history") or [], case.cutoff):
+            raise InputError(
+                "The task's history may hold the answer. "
+                "List only quarters with a report_date before the cutoff."
+            )
         prompt = _PROMPT.format(task=json.dumps(case.to_json() | extra))
         command = codex_command(
             Server(SERVER_NAME, serve_command(arguments)), prompt, codex_options
@@ -79,6 +86,13 @@ def _forecast(
     if run.returncode:
         raise ServiceError(f"codex exited with status {run.returncode}.")
     return forecast_in([parse_line(line) for line in run.stdout.splitlines()])
+
+
+def _is_past(history: Any, cutoff: datetime) -> bool:
+    try:
+        return all(latest_instant(str(quarter["report_date"])) <= cutoff for quarter in history)
+    except (KeyError, TypeError, ValueError):
+        return False
 
 
 def forecast_in(events: list[Any]) -> float:

@@ -71,7 +71,7 @@ def test_a_key_is_taken_from_the_environment(connect):
 
 @pytest.mark.parametrize("harness", ["codex", "claude", "streetbench"])
 def test_the_printed_command_survives_a_shell(run, connect, harness):
-    arguments = (harness, "--log", "a b'$c", "--prompt", '`x` "y"')
+    arguments = (harness, "--log", "a b'$c", "--attempt", '`x` "y"')
     printed = run("snapshot", "connect", *arguments).stdout
     line = printed.split("# Command\n")[1].split("\n\n")[0]
     assert shlex.split(line.replace("\\\n", "")) == connect(*arguments)["command"]
@@ -83,6 +83,8 @@ def test_a_set_up_that_could_not_start_is_refused(run, sealed, unsealed):
         (("codex", sealed), "--case"),
         (("codex", sealed, "--case", "NOPE"), "no case"),
         (("streetbench", unsealed), "not sealed"),
+        (("streetbench", sealed, "--case", Q2.case_id), "do not apply"),
+        (("streetbench", sealed, "--prompt", "Guess."), "do not apply"),
         (("claude", "--url", "localhost:8000"), "http://"),
         (("claude", "--url", "http://127.0.0.1:1", "--log", "x"), "to the server"),
     ]:
@@ -119,7 +121,10 @@ def test_the_streetbench_harness_turns_a_task_into_a_forecast(
     assert after("--run-id", command) == ["r7"]
     arguments = command[command.index(streetbench.__name__) + 1 :]
     arguments += ["--transcripts", str(tmp_path / "kept"), "--", "--model", "m"]
-    task = Q2.to_json() | {"history": [{"eps": 0.31}], "actual_eps": 0.47}
+    task = Q2.to_json() | {
+        "history": [{"eps": 0.31, "report_date": "2026-05-06"}],
+        "actual_eps": 0.47,
+    }
 
     result = CliRunner().invoke(streetbench.main, arguments, input=json.dumps(task))
 
@@ -131,8 +136,20 @@ def test_the_streetbench_harness_turns_a_task_into_a_forecast(
     assert "asof_search" in (tmp_path / "kept" / Q2.case_id / "r7.jsonl").read_text()
 
 
-def test_the_harness_starts_nothing_for_a_task_with_another_cutoff(sealed, tmp_path, codex_calls):
-    task = json.dumps(Q2.to_json() | {"cutoff_iso": Q3.cutoff_iso})
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"cutoff_iso": Q3.cutoff_iso},
+        {"history": [{"eps": 0.47, "report_date": "2026-08-05"}]},
+        {"history": [{"eps": 0.47, "report_date": "2026-08-03"}]},
+        {"history": [{"eps": 0.47}]},
+        {"history": {"Q2 2026": 0.47}},
+    ],
+)
+def test_the_harness_starts_nothing_for_a_task_that_reaches_past_the_cutoff(
+    sealed, tmp_path, codex_calls, change
+):
+    task = json.dumps(Q2.to_json() | change)
     result = CliRunner().invoke(streetbench.main, [str(sealed), "--log", str(tmp_path)], input=task)
     assert result.exit_code == 1 and "cutoff" in result.stderr and not codex_calls.exists()
 
