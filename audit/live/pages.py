@@ -10,6 +10,7 @@ from audit.live.fetches import Fetches
 from snapshot.captures import Capture, Skip
 from snapshot.cases import Case
 from snapshot.corpus import Corpus
+from snapshot.errors import NotAvailable
 from snapshot.fetch.provider import Provider
 from snapshot.search.view import View
 from snapshot.store.writer import CorpusWriter, prepare
@@ -53,6 +54,13 @@ class LiveCorpus:
     def view(self, case: Case, own: Collection[int]) -> View:
         return self._corpus.view(case, only=[*self._starting[case.case_id].kept, *own])
 
+    def holds(self, url: str, case: Case, own: Collection[int]) -> bool:
+        try:
+            self._corpus.view(case, only=own).read(url, max_chars=1)
+        except NotAvailable:
+            return False
+        return True
+
     def admit(self, found: Sequence[Capture | Skip], case: Case, attempt_id: str) -> set[int]:
         """Store all that a provider gave, and return the ids of what the case may see."""
         if not found:
@@ -80,7 +88,7 @@ class LiveCorpus:
 
 
 class LivePages:
-    """Asks the provider on every call, whatever is stored, so a withheld URL is like any other."""
+    """Only a page that passed saves a request, so a withheld URL is like an unknown one."""
 
     def __init__(self, live: LiveCorpus, case: Case, attempt_id: str, passed: set[int]) -> None:
         self.cutoff_iso = case.cutoff_iso
@@ -96,6 +104,8 @@ class LivePages:
         return self._with(self._live.provider.search(query, self._case, _UPSTREAM_RESULTS))
 
     def for_read(self, url: str) -> View:
+        if self._live.holds(url, self._case, self._passed):
+            return self.current()  # a search has bought its whole text
         return self._with(self._live.provider.read(url, self._case))
 
     def _with(self, found: Sequence[Capture | Skip]) -> View:

@@ -77,9 +77,14 @@ def test_fetched_and_starting_pages_are_screened_before_they_are_shown(ask, prov
     assert not fresh.is_error and f"${ANSWER}" not in text_of(found) + text_of(fresh)
     assert missing[0].is_error and all(result == missing[0] for result in missing)
     bodies = [seen.json.get("contents", seen.json) for seen in provider.requests]
-    assert [body["snapshotAsOf"] for body in bodies] == ["2026-08-03T20:00:00Z"] * 6
+    assert [body["snapshotAsOf"] for body in bodies] == ["2026-08-03T20:00:00Z"] * 5
     with Corpus.open(unsealed) as corpus:
         assert {FRESH, LEAKY} <= {entry.url for entry in corpus.entries()}
+
+
+def test_reading_a_hit_does_not_buy_it_again(ask, provider):
+    _, page = ask(SEARCH, read(FRESH))
+    assert "now makes sprockets" in text_of(page) and provider.paths() == ["/search"]
 
 
 def test_an_attempt_sees_its_own_fetches_and_no_others_across_restarts(ask):
