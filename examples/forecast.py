@@ -17,6 +17,7 @@ from typing import Any
 from openai import OpenAI, OpenAIError
 
 from snapshot.cases import Case
+from snapshot.errors import SnapshotError
 from snapshot.files import write_csv
 from snapshot.tools import Toolkit, Tools
 
@@ -48,15 +49,7 @@ def forecast(client: OpenAI, model: str, case: Case, tools: Tools) -> float:
     raise ValueError("the model gave no forecast")
 
 
-def main(arguments: list[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description="Write a StreetBench submission.")
-    parser.add_argument("sealed", type=Path)
-    parser.add_argument("--model", required=True)
-    parser.add_argument("--base-url", help="an OpenAI-compatible endpoint")
-    parser.add_argument("--log", type=Path, default=Path("logs"))
-    parser.add_argument("--out", type=Path, default=Path("submission.csv"))
-    options = parser.parse_args(arguments)
-
+def submit(options: argparse.Namespace) -> int:
     client = OpenAI(base_url=options.base_url)
     saved = csv.DictReader(options.out.read_text().splitlines() if options.out.exists() else ())
     done = {row["case_id"]: float(row["forecast_eps"]) for row in saved}
@@ -69,6 +62,20 @@ def main(arguments: list[str] | None = None) -> int:
                 print(f"{case_id}: {error}", file=sys.stderr)
             write_csv(options.out, ("case_id", "forecast_eps"), sorted(done.items()))
         return 0 if done.keys() >= toolkit.cases.keys() else 1
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(description="Write a StreetBench submission.")
+    parser.add_argument("sealed", type=Path)
+    parser.add_argument("--model", required=True)
+    parser.add_argument("--base-url", help="an OpenAI-compatible endpoint")
+    parser.add_argument("--log", type=Path, default=Path("logs"))
+    parser.add_argument("--out", type=Path, default=Path("submission.csv"))
+    try:
+        return submit(parser.parse_args(arguments))
+    except (OpenAIError, SnapshotError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 2
 
 
 if __name__ == "__main__":

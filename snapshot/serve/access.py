@@ -79,7 +79,7 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. "
-            "Choose another --port; 0 picks a free one."
+            "Check --host, or choose another --port; 0 picks a free one."
         ) from error
     # Connections inherit this. Without it each reply's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

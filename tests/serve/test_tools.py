@@ -119,6 +119,17 @@ def test_the_example_writes_a_submission_and_finishes_one_that_failed(built, tmp
     assert len(log_lines(tmp_path / "log")) == 2
 
 
+def test_the_example_explains_a_missing_key_or_seal(built, unsealed, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    main = runpy.run_path(str(EXAMPLE))["main"]
+    with ScriptedModel() as model:
+        options = ["--model", "m", "--base-url", model.url]
+        monkeypatch.setenv("OPENAI_API_KEY", "key")
+        assert main([str(unsealed), *options]) == 2 and "not sealed" in capsys.readouterr().err
+        monkeypatch.delenv("OPENAI_API_KEY")
+        assert main([str(built), *options]) == 2 and "OPENAI_API_KEY" in capsys.readouterr().err
+
+
 def fake_researcher(**fields):
     """The attributes of a GPTResearcher that ``attach`` touches."""
     sources = []
