@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from audit.commands.screening import Screening, default_report, screening_options
+from audit.commands.screening import Screening, decisions_option, default_report, screening_options
 from snapshot.console import FILE, counted, json_option, print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -29,10 +29,8 @@ _MOST_ROWS = 20
 )
 @click.option("--case", "case_id", metavar="ID", help="Seal for this case alone.")
 @click.option("--strict", is_flag=True, help="Withhold suspect pages whatever their basis.")
-@click.option(
-    "--decisions",
-    type=click.Path(exists=True, path_type=Path),
-    help="A review's decisions, or its report folder. [default: those in the corpus's report]",
+@decisions_option(
+    "A review's decisions, or its report folder. [default: those in the corpus's report]"
 )
 @json_option
 @screening_options

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from audit.commands.screening import Screening, default_report, screening_options
+from audit.commands.screening import Screening, decisions_option, default_report, screening_options
 
 _PATH = click.Path(exists=True, path_type=Path)
 
@@ -32,7 +32,7 @@ _PATH = click.Path(exists=True, path_type=Path)
     multiple=True,
     help="The tools that a run could use, with commas between. Any other is a finding.",
 )
-@click.option("--decisions", type=_PATH, help="A review's decisions. [default: those in DIR]")
+@decisions_option("A review's decisions. [default: those in DIR]")
 @screening_options
 def command(
     inputs: tuple[Path, ...],

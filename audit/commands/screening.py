@@ -77,6 +77,19 @@ def screening_options(command: _Command) -> _Command:
     return command
 
 
+def decisions_option(help: str) -> Callable[[_Command], _Command]:
+    kind = click.Path(exists=True, path_type=Path)
+    return click.option("--decisions", type=kind, callback=_decisions_source, help=help)
+
+
+def _decisions_source(_: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    """The wrong folder would pass for a review that confirmed nothing."""
+    signs = ("decisions.jsonl", "report.html")
+    if path and path.is_dir() and not any((path / name).exists() for name in signs):
+        raise click.BadParameter(f"{path} holds no report. Give the folder that you reviewed.")
+    return path
+
+
 def default_report(first_input: Path) -> Path:
     return REPORTS / (first_input.resolve().name.partition(".")[0] or "audit")
 

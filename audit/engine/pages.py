@@ -1,15 +1,18 @@
 """Checking a pages file."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from audit.engine.auditor import WORKER_DIED, Auditor, Checker, Row, unchecked_row
 from audit.results import Results, Unread
 from snapshot.cases import respeller
-from snapshot.console import progress
+from snapshot.console import counted, progress
+from snapshot.errors import InputError
 from snapshot.extract import Unreadable
 from snapshot.files import BrokenLine, json_lines
+from snapshot.sources.page_tables import read_page_table
 from snapshot.sources.pages import PageRow, parse_page, plain_fields
 
 NO_URL = "about:blank"
@@ -30,8 +33,8 @@ class PageLine(NamedTuple):
 
 
 def page_lines(path: Path) -> Iterator[PageLine | Unread]:
-    for number, record in json_lines(path):
-        where = f"{path}, line {number}"
+    for place, record in _records(path):
+        where, number = f"{path}, {place}", place.split()[-1]
         if not isinstance(record, dict):
             cause = record.reason if isinstance(record, BrokenLine) else "not a JSON object"
             yield Unread(where, f"{cause}. Write one page a line, as a JSON object.")
@@ -41,11 +44,22 @@ def page_lines(path: Path) -> Iterator[PageLine | Unread]:
         yield PageLine(where, page_id, _named(fields, "case_id"), fields)
 
 
+def _records(path: Path) -> Iterable[tuple[str, Any]]:
+    """JSONL is read a line at a time, so that it may be of any size and have broken lines."""
+    _, first = next(json_lines(path), (0, None))
+    if not isinstance(first, dict):
+        with suppress(InputError):
+            return read_page_table(path)
+    return ((f"line {number}", record) for number, record in json_lines(path))
+
+
 def audit_pages(path: Path, auditor: Auditor, selected: Collection[str], results: Results) -> None:
     """A page that names its case is checked for that case alone; any other, for all selected."""
     respell = respeller(auditor.screen.cases)
+    left_out = 0
 
     def wanted() -> Iterator[_Task]:
+        nonlocal left_out
         for line in page_lines(path):
             if isinstance(line, Unread):
                 results.unread.append(line)
@@ -56,6 +70,8 @@ def audit_pages(path: Path, auditor: Auditor, selected: Collection[str], results
                 results.unread.append(Unread(line.where, reason))
             elif case_id in selected:
                 yield _Task(line, (case_id,))
+            else:
+                left_out += 1
 
     with progress(f"Checking {path.name}", None) as advance:
 
@@ -68,6 +84,11 @@ def audit_pages(path: Path, auditor: Auditor, selected: Collection[str], results
                 results.unread.append(found)
             else:
                 results.pages.append(found)
+    if left_out:
+        results.notes.append(
+            f"{path.name}: left out, because they belong to other cases: "
+            f"{counted(left_out, 'page')}."
+        )
     results.unread.sort(key=lambda one: (len(one.where), one.where))  # whatever the pool's pace
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,12 @@ from audit.inputs.formats import FORMATS, Input
 from audit.inputs.records import read_flat
 from audit.inputs.values import Record, as_list, as_record, fields
 from snapshot.corpus import is_corpus
+from snapshot.errors import InputError
 from snapshot.files import DAMAGED_COMPRESSION, BrokenLine, open_binary, walk
+from snapshot.rows import Row, read_rows
 from snapshot.sources.evidence import BOOKKEEPING_FILES
+from snapshot.sources.page_tables import read_page_table
+from snapshot.sources.pages import is_page
 
 _RECORDS_LOOKED_AT = 500  # sessions can open with many lines of bookkeeping
 _NOT_A_LOG = "It is not a corpus, a pages file or a log of a known format."
@@ -22,11 +27,12 @@ _REPORT_FILES = frozenset(
     {"report.html", "summary.json", "summary.md", "verdicts.jsonl", "attempts.jsonl"}
     | {"attempts.csv", "rerun.txt", "decisions.jsonl", "report-data.json"}
 )
-_TABLE_HEADER = re.compile(rb"(?im)(?:^|[,;\t\xbf])\"?case[ _-]?id\"?[ ]{0,9}(?:[,;\t]|\r?$)")
-_TABLE_COLUMNS = frozenset(
-    {"cutoff_iso", "ticker", "period_end_date", "actual_eps", "eps", "revenue", "consensus_eps"}
-    | {"eps_gaap", "net_income", "report_date", "eps_prediction", "forecast_eps", "submitted_at"}
+_TABLE_COLUMNS = (
+    *("cutoff_iso", "ticker", "period_end_date", "actual_eps", "eps", "revenue", "consensus_eps"),
+    *("eps_gaap", "net_income", "report_date", "eps_prediction", "forecast_eps", "submitted_at"),
+    "label",
 )
+_PAGE_COLUMNS = ("url", "source_url", "text", "html", "title", "snippet", "content", "body")
 _LONGEST_CELL = 300  # a table of cases or forecasts holds no prose
 
 
@@ -93,7 +99,7 @@ def _values(path: Path) -> Iterator[Any]:
 
 
 def _kind_of(record: Record) -> str:
-    if ("url" in record or "source_url" in record) and ("text" in record or "html" in record):
+    if is_page(record):
         return "pages"
     return next((name for name, known in FORMATS.items() if known.matches(record)), "")
 
@@ -121,29 +127,36 @@ def _identify_archive(path: Path) -> Input:
     if inspect_log.is_archive(path):
         return Input(path, inspect_sample.NAME)
     if path.suffix.lower() == ".xlsx":
-        return Input(path, "aside", "a spreadsheet")
+        return _identify_table(path) or Input(path, "unknown", _NOT_A_LOG)
     return Input(path, "unknown", "It is a ZIP file that is cut short, or is not an Inspect log.")
 
 
 def _identify_other(path: Path, head: bytes, values: list[Any]) -> Input:
     if _DOCUMENTATION.fullmatch(path.name):
         return Input(path, "aside", "documentation")
-    broken = [value for value in values if isinstance(value, BrokenLine)]
-    is_csv = broken and _TABLE_HEADER.search(head) and _is_terse(line.text for line in broken)
-    if is_csv or (values and all(map(_is_table_row, values))):
-        return Input(path, "aside", "a table of cases, answers or forecasts")
     if not values:
         return Input(path, "unknown", "It is empty.")
+    broken = [value for value in values if isinstance(value, BrokenLine)]
+    if table := _identify_table(path, may_be_pages=bool(broken)):
+        return table
     if broken and (head.lstrip().startswith((b"{", b"[")) or not broken[0].text):
         return Input(path, "unknown", f"It is {broken[0].reason}.")
     return Input(path, "unknown", _NOT_A_LOG)
 
 
-def _is_table_row(value: object) -> bool:
-    record = as_record(value)
-    is_row = "case_id" in record and not _TABLE_COLUMNS.isdisjoint(record)
-    return is_row and _is_terse(str(cell) for key, cell in fields(record) if key != "error")
+def _identify_table(path: Path, may_be_pages: bool = True) -> Input | None:
+    """A table is passed over only if every row shows that it holds no page."""
+    with suppress(InputError):
+        if may_be_pages and read_page_table(path):
+            return Input(path, "pages")
+    with suppress(InputError):
+        if all(map(_is_table_row, read_rows(path))):
+            return Input(path, "aside", "a table of cases, answers or forecasts")
+    return None
 
 
-def _is_terse(texts: Iterable[str]) -> bool:
-    return all(len(text) <= _LONGEST_CELL for text in texts)
+def _is_table_row(row: Row) -> bool:
+    is_terse = all(
+        len(str(cell)) <= _LONGEST_CELL for key, cell in fields(row.cells) if key != "error"
+    )
+    return is_terse and any(map(row.has, _TABLE_COLUMNS)) and not any(map(row.has, _PAGE_COLUMNS))

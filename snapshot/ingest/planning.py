@@ -19,10 +19,10 @@ from snapshot.ingest.archives import archive_members, archive_parts, has_sound_r
 from snapshot.ingest.parts import MEDIA_TYPES, Bundle, InputFile, Kind, Part, Stretch, bundles
 from snapshot.ingest.units import JsonRecord, Refused, Unit
 from snapshot.limits import MAX_LINE_BYTES, MIB
-from snapshot.rows import read_rows
 from snapshot.sources.edgar import is_submission
 from snapshot.sources.evidence import is_evidence
-from snapshot.sources.pages import is_page, with_iso_dates
+from snapshot.sources.page_tables import read_page_table
+from snapshot.sources.pages import is_page
 from snapshot.sources.warc_records import RECORD_START, ZSTD_MAGIC, decompressed
 
 UNRECOGNISED = "unrecognised_file"
@@ -143,22 +143,12 @@ def _table_parts(file: InputFile) -> Iterator[Part]:
     if is_evidence(whole):
         yield Bundle((JsonRecord(file.name, whole),), file.path.stat().st_size)
         return
-    problems = []
-    for url_column in ("url", "source_url"):
-        try:
-            rows = read_rows(file.path, [url_column])
-        except InputError as error:
-            problems.append(str(error).removeprefix(str(file.path)).lstrip(":, "))
-            continue
-        if any(is_page(row.cells) for row in rows):
-            places = (f"line {r.line}" if r.line else f"item {n}" for n, r in enumerate(rows, 1))
-            pages = with_iso_dates([row.cells for row in rows])
-            units = [
-                (JsonRecord(f"{file.name}, {place}", page), len(str(page)))
-                for place, page in zip(places, pages, strict=True)
-            ]
-            with file.path.open("rb") as stream:
-                yield from bundles(units, stream)
-            return
-        problems.append("there is no text or html column" if rows else "there are no rows")
-    yield _refusal(file, UNRECOGNISED, f"read as pages, {problems[0]}" if problems else _FORMATS)
+    try:
+        pages = read_page_table(file.path)
+    except InputError as error:
+        problem = str(error).removeprefix(str(file.path)).lstrip(":, ")
+        yield _refusal(file, UNRECOGNISED, f"read as pages, {problem}")
+        return
+    units = [(JsonRecord(f"{file.name}, {place}", page), len(str(page))) for place, page in pages]
+    with file.path.open("rb") as stream:
+        yield from bundles(units, stream)

@@ -213,9 +213,11 @@ def _grid_rows(sheet: Sheet, header: _Header, grid: _Grid) -> list[Row]:
     header_line, headers, sheet.title = header
     _refuse_repeated_columns(sheet.path, header_line, headers)
     width = max(index for index, name in enumerate(headers) if name) + 1
+    may_comment = column_key(headers[0]) not in ("text", "title")  # Markdown starts with # too
     for line, cells in grid:
         texts = ["" if cell is None else str(cell).strip() for cell in cells]
-        if not any(texts) or texts[:width] == headers[:width] or _COMMENT.match(texts[0]):
+        is_blank = not any(texts) or (may_comment and _COMMENT.match(texts[0]))
+        if is_blank or texts[:width] == headers[:width]:
             continue
         if any(texts[width:]):
             raise InputError(

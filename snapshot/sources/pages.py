@@ -2,8 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from snapshot.captures import Basis, Capture, PageDate, well_formed
 from snapshot.extract import Extracted, Unreadable, extract
 from snapshot.extract.dates import spell_unix_time
 from snapshot.limits import MAX_PAGE_BYTES
-from snapshot.times import claimed_time, day_comes_first, iso, latest_instant, read_time
+from snapshot.times import claimed_time, iso, latest_instant
 
 FORMAT_KEY = "snapshot_format"  # marks a row that `snapshot export` wrote
 FORMAT_VERSION = 1
@@ -20,6 +19,7 @@ UNREAD_DATE = "published_at"  # the page date that keeps a claim which could not
 
 _WORD_GAP = re.compile(r"[\s-]+|(?<=[a-z])(?=[A-Z])")
 _SYNONYMS = dict.fromkeys(("published_date", "publish_date", "published"), "published_at")
+_EXCERPTS = ("snippet", "description", "summary", "highlights")  # as search services name them
 # Spreadsheets and data frames write a bare day like this.
 _ZONELESS_MIDNIGHT = re.compile(r"[ T]0?0:00(?::00(?:\.0{1,9})?)?$")
 
@@ -108,19 +108,6 @@ def plain_fields(record: Mapping[Any, Any]) -> dict[str, Any]:
     return fields
 
 
-def with_iso_dates(records: Sequence[Mapping[Any, Any]]) -> list[dict[str, Any]]:
-    """The rows of one table, with a date such as 03/04/2026 read as the rest of its column is."""
-    rows = [plain_fields(record) for record in records]
-    for column in ("published_at", "captured_at"):
-        orders = {day_comes_first(str(row.get(column))) for row in rows} - {None}
-        for row in rows if len(orders) == 1 else ():
-            with suppress(ValueError):
-                first, last = read_time(str(row.get(column)), day_first=True in orders)
-                if first.date() == last.date():
-                    row[column] = (first if first == last else first.date()).isoformat()
-    return rows
-
-
 def _is_export(row: Mapping[str, Any]) -> bool:
     version = row.get(FORMAT_KEY)
     if version not in (None, FORMAT_VERSION):
@@ -146,7 +133,7 @@ def _content(row: Mapping[str, Any], url: str) -> Extracted:
     except Unreadable as error:
         if error.reason != "no_text":
             raise
-    rest = [_text(row, "surroundings"), page.surroundings]
+    rest = [_text(row, "surroundings"), page.surroundings, *_excerpts(row, text)]
     if title and page.title != title:
         rest.append(page.title)
     if text.strip():
@@ -159,6 +146,13 @@ def _content(row: Mapping[str, Any], url: str) -> Extracted:
     dates = (*page.page_dates, *_page_dates(row.get("page_dates")))
     surroundings = "\n".join(filter(None, rest))
     return Extracted(title or page.title, text, surroundings, page.published_at, dates)
+
+
+def _excerpts(row: Mapping[str, Any], text: str) -> list[str]:
+    """What a saved search hit says beside its text. It is not served, but must be checked."""
+    cells = (row.get(name) for name in _EXCERPTS)
+    parts = (part for cell in cells for part in (cell if isinstance(cell, list) else [cell]))
+    return [well_formed(part) for part in parts if isinstance(part, str) and part not in text]
 
 
 def _page_dates(value: object) -> list[PageDate]:
