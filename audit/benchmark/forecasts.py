@@ -11,6 +11,7 @@ from snapshot.rows import Row, read_rows
 
 VALUE_COLUMNS = ("forecast_eps", "eps_prediction", "eps_forecast", "forecast", "prediction")
 _MAX_EPS = 1e12  # far past any blunder worth scoring; sums of larger ones could overflow
+_SUMMARY_ROW = re.compile(r"(?i)(?:(?:grand )?totals?|average|mean|median):?")
 _WENT_WELL = frozenset(("ok", "success", "succeeded", "complete", "completed", "done"))
 _WENT_WRONG = re.compile(
     "fail|err|time.?out|timed|cancel|abort|crash|skip|invalid|refus|incomplete"
@@ -38,6 +39,9 @@ def load_forecasts(path: Path, case_ids: Collection[str]) -> list[Forecast]:
         )
     respell = respeller(case_ids)
     forecasts = [Forecast(respell(case_id_of(row)), _value(row), row) for row in rows]
+    for forecast in forecasts:
+        if forecast.case_id in case_ids and _SUMMARY_ROW.fullmatch(forecast.case_id):
+            raise forecast.row.error(f"the row '{forecast.case_id}' is not a case. Delete it.")
     if not any(forecast.case_id in case_ids for forecast in forecasts):
         raise no_match("forecast", [forecasts[0].case_id], case_ids, path)
     return forecasts

@@ -235,3 +235,9 @@ def test_bad_forecasts_are_named(run, tmp_path, text, message):
     result = run("audit", "score", tmp_path / "f", "--answers", answers)
     assert result.exit_code == 2
     assert re.search(message, result.stderr)
+
+
+def test_a_spreadsheets_average_is_not_scored_as_a_case(score):
+    result = score([("A", 1.0, 0.9, 1.1), ("B", 2.0, 1.9, 1.9), ("Average", 1.5, 1.4, 1.5)])
+    assert result.exit_code == 2
+    assert "line 4: the row 'Average' is not a case" in result.output
