@@ -49,7 +49,8 @@ def _files_under(path: Path, seen: set[Path]) -> Iterator[Path]:
         yield path
         return
     for child in sorted(path.iterdir()):
-        if not child.name.startswith(".") and (child.is_dir() or child.is_file()):
+        is_broken_link = not child.exists()  # for the caller to name as unread
+        if not child.name.startswith(".") and (child.is_dir() or child.is_file() or is_broken_link):
             yield from _files_under(child, seen)
 
 

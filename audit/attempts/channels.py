@@ -9,6 +9,7 @@ from audit.attempts.pages import Page
 from audit.findings import Finding, Severity, Verdict, finding_id
 from audit.inputs.attempt import Channel
 from audit.inputs.values import encodable, strings
+from audit.markup import with_tables_rendered
 from audit.screen import Assessment, Screen
 from snapshot.captures import Capture
 from snapshot.cases import Case
@@ -80,7 +81,8 @@ class Channels:
 
     def assess_for_all(self, capture: Capture) -> dict[str, Assessment]:
         """A page of no known case, for each case whose company it names."""
-        found = self._screen.check(capture, self._companies.named_in(_all_text(capture)))
+        named = self._companies.named_in(_all_text(capture))
+        found = self._screen.check(with_tables_rendered(capture), named)
         return {case_id: item for case_id, item in found.items() if item.names_company}
 
     def _kind(self, page: Page, case_id: str) -> str:
@@ -150,7 +152,8 @@ class Channels:
             finding = Finding(detector, Verdict.UNCHECKED, Severity.NOTHING, quote, reason)
             return Assessment((replace(finding, id=identity),), False)
         subject = case_id if as_subject else None
-        return self._screen.check(capture, (case_id,), subject=subject).get(case_id, _NOTHING)
+        found = self._screen.check(with_tables_rendered(capture), (case_id,), subject=subject)
+        return found.get(case_id, _NOTHING)
 
 
 def _keeping(found: Assessment, keep: Callable[[Finding], bool]) -> Assessment:

@@ -68,6 +68,8 @@ def _as_evidence(item: Input, folders: set[Path]) -> Input:
 
 
 def _identify(path: Path) -> Input:
+    if not path.exists():
+        return Input(path, "unknown", "It is a link to a file that is not there.")
     if not path.is_file():
         return Input(path, "unknown", "It is not a regular file. Save the log to a file first.")
     if is_corpus(path):

@@ -116,6 +116,9 @@ class _Run:
 
     def add(self, files: list[InputFile], send_content: bool = False) -> None:
         crashed = []
+        lost = [file for file in files if not file.path.exists()]
+        self.summary.failures += (f"{file.name}: a link leads here, to no file." for file in lost)
+        files = [file for file in files if file.path.exists()]
         with progress("Adding", sum(file.path.stat().st_size for file in files)) as advance:
             tasks = self._tasks(files, send_content, advance)
             for task, harvest in self._workers.map(read_part, tasks):

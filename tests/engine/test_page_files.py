@@ -8,6 +8,7 @@ from openpyxl import Workbook
 
 from tests.builders import ACME, write_jsonl
 from tests.engine.world import BOLT, RESULT, WEATHER, audit, page
+from tests.logs import support as logs
 
 PAGES = [page("a", RESULT), page("b", WEATHER)]
 
@@ -86,3 +87,22 @@ def test_decisions_are_not_looked_for_in_a_folder_that_is_no_report(run, tmp_pat
     done = audit(run, tmp_path, PAGES, "--decisions", folder)
     assert done.code == 2
     assert "holds no report" in done.output
+
+
+@pytest.mark.parametrize(("quarter", "verdict"), [("Q2 2026", "leak"), ("Q2 2025", "clean")])
+def test_an_html_table_amid_text_is_read_as_a_table(run, tmp_path, quarter, verdict):
+    text = (
+        "# Acme Widgets earnings\n<table><tr><th>Quarter</th><th>Reported EPS</th></tr>"
+        f"<tr><td>{quarter}</td><td>0.47</td></tr></table>\nMore to follow."
+    )
+    assert audit(run, tmp_path, [page("a", text)]).verdicts == {"a": verdict}
+    assert logs.only_attempt(logs.save(tmp_path, logs.chat(text))).verdict == verdict
+
+
+def test_a_broken_link_is_named(run, tmp_path, folder):
+    (folder / "run.jsonl").symlink_to(tmp_path / "moved.jsonl")
+    done = audit(run, tmp_path, folder)
+    assert (done.code, "run.jsonl: It is a link" in done.output) == (3, True)
+    added = run("snapshot", "add", tmp_path / "corpus.db", folder, "--workers", 1)
+    assert (added.exit_code, "moved.jsonl: a link" in added.output) == (2, True)
+    assert "Added 1 capture" in added.output
