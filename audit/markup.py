@@ -1,4 +1,4 @@
-"""HTML tables left in a page's plain text, as scrapers and `curl` leave them."""
+"""Markup that scrapers and shells leave in plain text: HTML tables and colour codes."""
 
 import re
 from dataclasses import replace
@@ -6,13 +6,14 @@ from dataclasses import replace
 from snapshot.captures import Capture
 from snapshot.extract import Unreadable, extract
 
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,40}[mK]")
 _TABLE = re.compile(r"<table[\s>].*?(?:</table>|\Z)", re.IGNORECASE | re.DOTALL)
 
 
-def with_tables_rendered(capture: Capture) -> Capture:
-    """A model reads such a table at a glance, but the detectors need its rows and columns."""
-    text, tables = _TABLE.subn(_rendered, capture.text)
-    return replace(capture, text=text) if tables else capture
+def as_read(capture: Capture) -> Capture:
+    """A model reads through the markup, but the detectors need plain words, rows and columns."""
+    text = _TABLE.sub(_rendered, _COLOUR.sub("", capture.text))
+    return capture if text == capture.text else replace(capture, text=text)
 
 
 def _rendered(table: re.Match[str]) -> str:

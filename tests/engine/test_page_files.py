@@ -106,3 +106,8 @@ def test_a_broken_link_is_named(run, tmp_path, folder):
     added = run("snapshot", "add", tmp_path / "corpus.db", folder, "--workers", 1)
     assert (added.exit_code, "moved.jsonl: a link" in added.output) == (2, True)
     assert "Added 1 capture" in added.output
+
+
+def test_colour_codes_hide_nothing(run, tmp_path):
+    as_grep_prints = RESULT.replace("Acme", "\x1b[01;31m\x1b[KAcme\x1b[m\x1b[K")
+    assert audit(run, tmp_path, [page("a", as_grep_prints)]).verdicts == {"a": "leak"}
