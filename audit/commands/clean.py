@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from snapshot.console import FILE, counted, json_option, print_json, print_table
 
 if TYPE_CHECKING:
     from audit.engine.cleaning import Cleaned
+    from audit.review.decisions import Decisions
 
 _MOST_ROWS = 20
 
@@ -59,7 +60,7 @@ def command(
         cleaned = clean_corpus(corpus, out, cases, auditor, strict)
     notes = [*screening.warnings, *([] if screening.answers else [NO_ANSWERS])]
     if auditor.decisions:
-        notes.append(f"Followed {counted(len(auditor.decisions), 'decision')} from {decisions}.")
+        notes += _decision_notes(auditor.decisions, decisions, cleaned)
     if auditor.judge:
         notes.append(auditor.judge.account())
     rows = _rows(cleaned)
@@ -67,6 +68,20 @@ def command(
         print_json({"sealed": str(out), "cases": rows, "notes": notes})
     else:
         _print(rows, notes, out)
+
+
+def _decision_notes(made: Decisions, path: Path, cleaned: Mapping[str, Cleaned]) -> Iterator[str]:
+    from audit.benchmark.wording import some
+
+    met = {key for share in cleaned.values() for key in share.decided} & made.by_id.keys()
+    yield f"Followed {counted(len(met), 'decision')} from {path}."
+    confirmed = {key for key, one in made.by_id.items() if one.decision == "confirmed"}
+    if lapsed := sorted(confirmed - met):
+        yield (
+            f"Warning: {counted(len(lapsed), 'confirmed finding')} did not come up, and so "
+            f"withheld nothing: {some(lapsed)}. If the pages are in this corpus and these cases, "
+            "give the same --answers, --figure and --judge as to `audit run`."
+        )
 
 
 def _rows(cleaned: Mapping[str, Cleaned]) -> list[dict[str, Any]]:

@@ -28,6 +28,7 @@ class Cleaned:
     withheld: Counter[Verdict] = field(default_factory=Counter)
     suspects_kept: int = 0
     warnings: int = 0
+    decided: set[str] = field(default_factory=set)  # the ids of findings that had a decision
 
 
 def page_lists(
@@ -54,6 +55,7 @@ def page_lists(
         if not row.findings:
             continue
         entry, share = by_page_id[row.page_id], cleaned[row.case_id]
+        share.decided.update(finding.id for finding in row.findings if finding.decision)
         if is_withheld(row.findings, entry.basis, strict):
             kept[row.case_id][entry.id] = False
             share.withheld[row.verdict] += 1

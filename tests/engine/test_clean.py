@@ -94,3 +94,10 @@ def test_a_sealed_corpus_is_not_cleaned_again(run, tmp_path):
     result = run("audit", "clean", sealed, *tables(tmp_path), "--out", tmp_path / "again.db")
     assert result.exit_code == 2
     assert "sealed already" in result.output
+
+
+def test_a_confirmed_finding_that_does_not_come_up_is_named(run, tmp_path):
+    decisions = write_jsonl(tmp_path / "d.jsonl", [{"id": "by-a-judge", "decision": "confirmed"}])
+    _, result = clean(run, tmp_path, [make_capture(STORY, PREVIEW)], "--decisions", decisions)
+    assert "Followed 0 decisions" in result.output
+    assert "1 confirmed finding did not come up, and so withheld nothing: by-a-" in result.output
