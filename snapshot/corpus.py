@@ -137,7 +137,8 @@ class Corpus:
         return own
 
     def _unknown_case(self, case_id: str) -> Exception:
-        close = get_close_matches(case_id, self.cases, n=1)
+        folded = {known.casefold(): known for known in self.cases}
+        close = [folded[near] for near in get_close_matches(case_id.casefold(), folded, n=1)]
         hint = f"Did you mean {close[0]}?" if close else "`snapshot info` lists its cases."
         if self.sealed:
             return SealError(f"{self.path}: This corpus is not sealed for case {case_id}. {hint}")

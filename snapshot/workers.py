@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import pickle
+import re
 import signal
 import threading
 from collections import deque
@@ -118,6 +119,8 @@ class Workers:
             executor.shutdown(wait=False)
 
     def _connect(self, address: str) -> None:
+        if not re.search(r":\d+/?$", address):  # Dask would hang on it, then print a traceback
+            raise InputError(f"--scheduler {address} has no port. Write it like tcp://HOST:8786.")
         try:
             from distributed import Client, KilledWorker
         except ImportError:

@@ -29,3 +29,8 @@ def test_only_the_task_that_kills_its_worker_is_lost():
 def test_an_error_in_a_worker_reaches_the_caller():
     with Workers(2) as workers, pytest.raises(InputError, match="txt, line 3: negative"):
         list(workers.map(scale, [1, -1], 2))
+
+
+def test_a_scheduler_without_a_port_is_refused_at_once():
+    with pytest.raises(InputError, match="tcp://HOST:8786"):
+        Workers(scheduler="cluster").__enter__()

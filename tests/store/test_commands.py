@@ -90,6 +90,12 @@ def test_bad_options_exit_2_with_the_cause(run, corpus, options, message):
     assert (result.exit_code, message in result.stderr) == (2, True)
 
 
+def test_a_case_in_small_letters_is_not_taken_for_another_company(run, corpus, tmp_path):
+    sealed = seal(corpus, tmp_path / "s.db", [ACME, make_case(case_id="ZINC-2026-06-30")])
+    result = run("snapshot", "search", sealed, "acme", "--case", "acme-2026-06-30")
+    assert "Did you mean ACME-2026-06-30?" in result.stderr
+
+
 def test_page_text_cannot_drive_the_terminal(run, corpus):
     for arguments in (["search", corpus, "acme"], ["read", corpus, PREVIEW.url]):
         shown = run("snapshot", *arguments, "--case", ACME.case_id, color=True).stdout
