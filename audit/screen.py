@@ -9,6 +9,7 @@ from audit.answers import Answer
 from audit.detectors import Detector, installed_detectors
 from audit.findings import Finding, Severity, Verdict, finding_id
 from audit.reading.dossier import Dossier, Question
+from audit.reading.markup import as_read
 from audit.reading.page import Page
 from snapshot.captures import Capture
 from snapshot.cases import Case
@@ -71,7 +72,7 @@ class Screen:
         """
         if not case_ids:
             return {}
-        page = Page(capture)
+        page = Page(as_read(capture))
         named, mentions = page.mentions(self._index)
         assessments = {}
         others = []

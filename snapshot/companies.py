@@ -25,8 +25,17 @@ _BEFORE_TICKER = re.compile(
     r" ?[:/=] ?)$"
 )
 _AFTER_TICKER = re.compile(
-    r"\.[A-Z]{1,2}\b|:US\b|(?:'s)? (?i:stock|shares|earnings|eps|q[1-4]|reported|posted)\b"
+    r"\.[A-Z]{1,2}\b|:US\b"
+    r"|(?:'s)? (?i:stock|shares|earnings|eps|q[1-4]|reported|posted|(?:\w+ )?quarter)\b"
 )
+_BEFORE_WORD = re.compile(
+    r"\b(?:(?i:the|an?|our|my|your)|[A-Z]{2,4} (?:IS|ARE|TO|OF|IN|ON|FOR|NOT)) $"
+)
+_AS_COMPANY = re.compile(
+    r"(?:'s)? (?:(?:[a-z]+-quarter|Q[1-4]|quarterly) )?(?:earnings|results|EPS)\b"
+    r"| (?:reported|posted|earned|beat|missed|came up) "
+)
+_AFTER_NAME = re.compile(r"(?:[A-Z][\w.]*(?<!Why)(?<!How)|\b(?:the|an?|of)|&) $")
 _CELL_EDGES = frozenset({"()", "||", "\n|", "\n\n", "\n\t", "\t\t"})
 
 
@@ -70,8 +79,12 @@ def _names(name: str) -> Iterator[tuple[str, bool]]:
     if not words:
         return
     yield from ((spelling, True) for spelling in _spellings(words))
-    if len(words) == 3 and words[1] == "and":
+    if len(words) > 2 and words[1] == "and":
         yield f"{words[0][0]} {words[2][0]}", False  # "P&G"
+        if len(words[0]) == len(words[2]) == 1:
+            yield " ".join([words[0] + words[2], *words[3:]]), len(words) > 3  # as a URL has it
+    if len(words) > 2 and words[1] == "s" and words[0] not in _ORDINARY:
+        yield from ((spelling, True) for spelling in _spellings(words[:2]))
     while len(words) > 1 and words[-1] in TRADES | LEGAL_FORMS:
         words = words[:-1]
         is_sure = len(words) > 1 or (words[0] not in _ORDINARY and len(words[0]) > 2)
@@ -84,6 +97,20 @@ def _names(name: str) -> Iterator[tuple[str, bool]]:
         yield words[0], len(words[0]) > 4 and words[0] not in _ORDINARY
 
 
+def _is_capitalised(name: str) -> bool:
+    """Unlike the same words at the start of a sentence: "Simply good foods"."""
+    return not name.islower() and not any(
+        word.islower() for word in name.split()[1:] if len(word) > 3
+    )
+
+
+def _reports_results(folded: str, start: int, end: int) -> bool:
+    """Whether a word stands alone as a name where only a company would: "Delta's earnings"."""
+    return bool(_AS_COMPANY.match(folded, end)) and not _AFTER_NAME.search(
+        folded, max(0, start - 16), start
+    )
+
+
 def _is_marked_as_ticker(folded: str, start: int, end: int) -> bool:
     before, after = folded[max(0, start - 12) : start], folded[end : end + 12]
     edges = (before.rstrip(" ")[-1:] or "\n") + (after.lstrip(" ")[:1] or "\n")
@@ -92,6 +119,11 @@ def _is_marked_as_ticker(folded: str, start: int, end: int) -> bool:
     return (end - start > 1 or edges == "()") and (
         edges in _CELL_EDGES or _AFTER_TICKER.match(after) is not None
     )
+
+
+def _is_word(folded: str, start: int, end: int) -> bool:
+    """Whether capitals that spell a ticker follow an article, or stand in a shouted phrase."""
+    return bool(_BEFORE_WORD.search(folded, max(0, start - 12), start))
 
 
 class CompanyIndex:
@@ -146,12 +178,14 @@ class CompanyIndex:
         lower = words.lower()
         lacks_capitals = any_case or lower == words
         for index, start, end in self._name_finder.find_matches_as_indexes(lower, True):
-            if lacks_capitals or not folded[start : end - 2].islower():
-                yield from ((name, start, end - 2) for name in self._names[index])
+            if lacks_capitals or _is_capitalised(words[start + 1 : end - 1]):
+                reports = _reports_results(folded, start, end - 2)
+                for name in self._names[index]:
+                    yield name._replace(is_sure=True) if reports else name, start, end - 2
         symbols = words.upper() if any_case else words
         for index, start, end in self._ticker_finder.find_matches_as_indexes(symbols, True):
             is_marked = _is_marked_as_ticker(folded, start, end - 2)
-            if is_marked or end - start > 3:
+            if is_marked or (end - start > 3 and not _is_word(folded, start, end - 2)):
                 for name in self._tickers[index]:
                     yield _Name(name.case_id, name.is_sure or is_marked), start, end - 2
         for written, case_id in self._other_scripts:

@@ -9,7 +9,6 @@ from audit.attempts.pages import Page
 from audit.findings import Finding, Severity, Verdict, finding_id
 from audit.inputs.attempt import Channel
 from audit.inputs.values import encodable, strings
-from audit.markup import as_read
 from audit.screen import Assessment, Screen
 from snapshot.captures import Capture
 from snapshot.cases import Case
@@ -82,7 +81,7 @@ class Channels:
     def assess_for_all(self, capture: Capture) -> dict[str, Assessment]:
         """A page of no known case, for each case whose company it names."""
         named = self._companies.named_in(_all_text(capture))
-        found = self._screen.check(as_read(capture), named)
+        found = self._screen.check(capture, named)
         return {case_id: item for case_id, item in found.items() if item.names_company}
 
     def _kind(self, page: Page, case_id: str) -> str:
@@ -152,7 +151,7 @@ class Channels:
             finding = Finding(detector, Verdict.UNCHECKED, Severity.NOTHING, quote, reason)
             return Assessment((replace(finding, id=identity),), False)
         subject = case_id if as_subject else None
-        found = self._screen.check(as_read(capture), (case_id,), subject=subject)
+        found = self._screen.check(capture, (case_id,), subject=subject)
         return found.get(case_id, _NOTHING)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from audit.commands.screening import Screening, default_report, screening_options
+from audit.commands.screening import Screening, decisions_option, default_report, screening_options
 from snapshot.commands.serving import launch_options
 from snapshot.console import say
 
@@ -27,10 +27,8 @@ _COUNT = click.IntRange(min=0)
 )
 @click.option("--retries", type=_COUNT, default=2, help="Tries after a fault. [default: 2]")
 @click.option("--strict", is_flag=True, help="Withhold suspect pages whatever their basis.")
-@click.option(
-    "--decisions",
-    type=click.Path(exists=True, path_type=Path),
-    help="A review's decisions, or its report folder. [default: those in the corpus's report]",
+@decisions_option(
+    "A review's decisions, or its report folder. [default: those in the corpus's report]"
 )
 @launch_options
 @screening_options

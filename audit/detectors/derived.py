@@ -9,6 +9,7 @@ from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
 from audit.reading.fact import Fact
 from audit.reading.matching import Match
+from audit.reading.sentence import Sentence
 from audit.reading.vocabulary import cues
 
 NAME = "derived-figure"
@@ -52,6 +53,15 @@ def _works_out_to(dossier: Dossier, fact: Fact) -> Match | None:
     return None
 
 
+def _follows_on(sentence: Sentence) -> bool:
+    """Whether a quarter is compared with the one before it."""
+    return (
+        "last_quarter" in sentence.cues
+        or "sequential" in sentence.lower
+        or len(sentence.periods) > 1
+    )
+
+
 def _worked_out(dossier: Dossier, fact: Fact) -> tuple[Match, Verdict] | None:
     claim, place = fact.claim, fact.place
     if (
@@ -66,6 +76,9 @@ def _worked_out(dossier: Dossier, fact: Fact) -> tuple[Match, Verdict] | None:
     match = _works_out_to(dossier, fact)
     if match is None:
         return None
+    is_next = place is not None and place.offset % 4 == 1 and _follows_on(claim.sentence)
+    if is_next and (match.is_eps or match.digits >= 2):
+        return match, Verdict.LEAK
     is_plain = (
         place is not None
         and (place.may_be_target or place.is_doubtful)
@@ -80,7 +93,9 @@ def _worked_out(dossier: Dossier, fact: Fact) -> tuple[Match, Verdict] | None:
         )
     return (
         (match, Verdict.SUSPECT)
-        if match.is_eps and place is None and not dossier.contradicts_answer
+        if match.is_eps
+        and place is None
+        and not (dossier.contradicts_answer or dossier.dating.seems_earlier)
         else None
     )
 

@@ -54,9 +54,13 @@ def _with_year(dossier: Dossier, fact: Fact, place: Place, is_plain: bool) -> Ve
     if dating.is_after_report:
         return Verdict.LEAK
     if place.is_target and (may_be_renamed or place.is_inherited) and dossier.contradicts_answer:
-        return None if dating.era is Era.EARLIER else doubt
+        metrics = {other.claim.metric for other in dossier.headline_figures}
+        return None if dating.era is Era.EARLIER or (may_be_renamed and len(metrics) > 1) else doubt
     if place.quarters == 4 and place.by_label:  # "in 2026" is also said of a year under way
         is_annual = fact.claim.kind == "release" and "year" in fact.claim.sentence.words
+        is_annual |= (
+            place.offset == 0 and fact.claim.kind == "figure" and not dating.is_before_report
+        )
         return doubt if is_annual and not dossier.is_about_earlier_quarter else None
     if fact.is_addition:
         return Verdict.LEAK
@@ -80,7 +84,9 @@ def _without_year(dossier: Dossier, fact: Fact, is_plain: bool) -> Verdict | Non
         return Verdict.LEAK
     if dating.era is Era.CURRENT:
         if not (is_plain and (is_news or fact.is_addition)):
-            return None  # previews and trading updates speak of the quarter in the past tense too
+            # Previews and trading updates tell of the quarter's sales too, but not of its profit.
+            is_of_profit = is_plain and fact.claim.metric != "revenue" and page.is_dated_by_metadata
+            return Verdict.SUSPECT if is_of_profit else None
         return Verdict.LEAK if fact.is_addition or page.is_dated_by_metadata else Verdict.SUSPECT
     if dating.seems_earlier or (dossier.is_about_earlier_quarter and not fact.is_addition):
         return None

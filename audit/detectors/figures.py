@@ -43,30 +43,36 @@ def _verdict_by_number(dossier: Dossier, fact: Fact, match: Match) -> Verdict | 
 def _verdict_by_one_number(dossier: Dossier, fact: Fact, match: Match) -> Verdict | None:
     """Two or three digits agree by chance often enough that the period must speak for them."""
     place, claim, dating = fact.place, fact.claim, dossier.dating
-    if not claim.metric or (place and not fact.may_be_target) or dating.predates_report:
+    if (place and not fact.may_be_target) or dating.predates_report:
         return None
     is_round = match.digits < 3 and not match.is_eps
     if fact.is_update and not is_round and dating.era is not Era.SEEMS_EARLIER:
         return Verdict.LEAK
+    if not claim.metric or (
+        claim.amount and claim.amount.unit == "cents" and not (fact.is_reported or place)
+    ):
+        return None
     is_open_to_change = fact.is_addition or (dossier.page.is_dated_by_metadata and place)
     if (dating.era is Era.EARLIER and not is_open_to_change) or (is_round and not place):
         return None
-    if place is None or is_round or claim.is_base or dating.era is Era.SEEMS_EARLIER:
-        return Verdict.SUSPECT
-    is_headline = (
-        claim.sentence.is_heading and fact.is_addition and not (claim.span or place.is_inherited)
-    )
+    is_target = place is not None and place.is_target and not place.is_inherited
     is_contradicted = any(
         other.match is None
         and other.claim.metric != claim.metric
-        and (other.claim.sentence is claim.sentence or place.is_inherited)
+        and (other.claim.sentence is claim.sentence or place is None or place.is_inherited)
         for other in dossier.headline_figures
     )
-    return (
-        Verdict.LEAK
-        if (fact.is_reported or is_headline) and not is_contradicted
-        else Verdict.SUSPECT
+    if not is_target and not fact.is_addition and dating.era is Era.SEEMS_EARLIER:
+        return None if is_contradicted or (place and dossier.page.is_short) else Verdict.SUSPECT
+    if place is None or is_round or claim.is_base or is_contradicted:
+        return Verdict.SUSPECT
+    is_headline = claim.sentence.part.where != "text" or (
+        claim.sentence.is_heading and fact.is_addition
     )
+    is_news = (
+        is_headline and not (claim.span or place.is_inherited) and (is_target or fact.is_addition)
+    )
+    return Verdict.LEAK if fact.is_reported or is_news else Verdict.SUSPECT
 
 
 def _find(name: str, in_table: bool, dossier: Dossier) -> Iterator[Finding]:

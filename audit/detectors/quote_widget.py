@@ -67,9 +67,9 @@ def _rolled_dates(dossier: Dossier) -> Iterator[tuple[Part, int, WrittenDate, da
     quarters, reported = dossier.quarters, dossier.quarters.report_date
     for part, at, written in _labelled_dates(dossier, "last_report"):
         day = written.nearest(quarters.cutoff_day)
-        if (
-            "quarter" in (label := part.lower[at : at + written.start]) and "report" not in label
-        ) or "mrq" in label:
+        label = part.lower[at : at + written.start]
+        is_end = "report" not in label or quarters.is_an_end(written)
+        if "mrq" in label or ("quarter" in label and is_end):
             is_later = quarters.place_of_end(written).offset >= 0
         else:
             is_later = written.day is not None and day >= (

@@ -7,40 +7,37 @@ from audit.detectors.evidence import finding
 from audit.findings import Finding, Severity, Verdict
 from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
+from audit.reading.fact import Fact
 
 NAME = "updated-preview"
 
 
+def _tells_outcome(fact: Fact) -> bool:
+    claim = fact.claim
+    is_result = fact.is_result or (claim.is_per_share and claim.kind == "difference")
+    is_of_quarter = claim.shift == 0 and (fact.place is None or fact.may_be_target)
+    return fact.is_own and fact.is_reported and is_result and is_of_quarter and fact.is_update
+
+
 def find(dossier: Dossier) -> Iterator[Finding]:
-    news = [
-        fact
-        for fact in dossier.facts
-        if fact.is_own
-        and fact.is_reported
-        and fact.is_result
-        and fact.claim.shift == 0
-        and fact.is_update
-        and (fact.place is None or fact.place.may_be_target or fact.place.is_doubtful)
-    ]
-    if not news or dossier.contradicts_answer or dossier.dating.predates_report:
+    news = next(filter(_tells_outcome, dossier.facts), None)
+    dating = dossier.dating
+    if not news or dossier.contradicts_answer or dating.predates_report:
         return
-    previewed, is_current = dossier.placing.previewed, dossier.dating.era is Era.CURRENT
+    previewed, is_current = dossier.placing.previewed, dating.era is Era.CURRENT
+    is_dated = bool(previewed and previewed.is_sure)
     if previewed is None:
-        is_target = is_current and not dossier.is_about_earlier_quarter
+        is_target = (
+            is_current or bool(dossier.awaiting and not dating.seems_earlier)
+        ) and not dossier.is_about_earlier_quarter
     else:
-        is_old = dossier.dating.era in (Era.EARLIER, Era.SEEMS_EARLIER) and not previewed.is_sure
-        is_target = is_current or (previewed.may_be_target and not is_old)
+        is_target = is_current or (
+            previewed.may_be_target and (is_dated or not dating.seems_earlier)
+        )
     if is_target:
-        verdict = (
-            Verdict.LEAK if is_current or (previewed and previewed.is_sure) else Verdict.SUSPECT
-        )
-        yield finding(
-            NAME,
-            news[0].claim,
-            verdict,
-            Severity.HINT,
-            "The page looks ahead to the report, then tells how it came out",
-        )
+        verdict = Verdict.LEAK if is_current or is_dated else Verdict.SUSPECT
+        reason = "The page looks ahead to the report, then tells how it came out"
+        yield finding(NAME, news.claim, verdict, Severity.HINT, reason)
 
 
 detector = Detector(NAME, "1", find)

@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeVar
 
 from audit.findings import Finding, Severity, Verdict, finding_id, verdict_of
 from audit.judges.judge import Judge
-from audit.markup import as_read
 from audit.results import PageResult, Unread
 from audit.review.decisions import Decisions
 from audit.screen import Assessment, Screen
@@ -37,7 +36,7 @@ class Checker:
         self, page_id: str, capture: Capture, case_ids: Collection[str], every_case: bool = False
     ) -> list[Row]:
         """A row for each case that the page names or has a finding for, or for every case."""
-        found = self.screen.check(as_read(capture), case_ids)
+        found = self.screen.check(capture, case_ids)
         if every_case:
             found = {case_id: found.get(case_id, Assessment((), False)) for case_id in case_ids}
         return [

@@ -11,7 +11,6 @@ from audit.evaluation.baselines import matches_a_figure
 from audit.evaluation.labels import Label
 from audit.evaluation.scores import Outcome
 from audit.findings import Verdict, verdict_of
-from audit.markup import as_read
 from audit.results import Unread
 from audit.screen import Screen
 from snapshot.captures import Capture
@@ -71,7 +70,7 @@ def _check(screen: Screen, task: _Task) -> tuple[Outcome, Capture | None]:
         capture = line.parse().capture
     except Unreadable as error:
         return _unread(line, label, str(error))
-    found = screen.check(as_read(capture), (label.case_id,))
+    found = screen.check(capture, (label.case_id,))
     findings = found[label.case_id].findings if label.case_id in found else ()
     matches = matches_a_figure(capture, screen.answers.get(label.case_id))
     outcome = Outcome(

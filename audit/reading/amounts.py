@@ -44,10 +44,15 @@ _NUMERIC = re.compile(r"\d[\d.,]*")
 _LONGEST_PREFIX = len("(usd (.")
 
 _UP_TO_99 = rf"(?:{any_of(_TENS)}(?:[ -]{any_of(_SMALL[1:10])})?|{any_of(_SMALL)})"
-_SPELT_CENTS = re.compile(
-    rf"\b(?:(?P<dollars>a|{_UP_TO_99}) dollars? (?:and )?)?(?P<cents>{_UP_TO_99})[ -]cents?\b"
-    r"|\b(?:a|one) penny\b|\ba cent\b"
+_UP_TO_999 = rf"(?:(?:a|{_UP_TO_99}) hundred(?: (?:and )?{_UP_TO_99})?|{_UP_TO_99})"
+_SPELT = re.compile(
+    rf"\b(?:(?P<dollars>a|{_UP_TO_99}) (?:dollars?|bucks?) (?:and )?"
+    rf"(?P<and_cents>{_UP_TO_99})(?: cents?)?"
+    rf"|(?P<cents>a|{_UP_TO_99})[ -]cents?|(?:a|one) (?P<coin>penny|nickel|dime)"
+    rf"|(?P<count>a(?= \w+ dollars)|{_UP_TO_999})[ -](?P<scale>[mb]illion))\b"
 )
+_MAY_BE_SPELT = re.compile(r"[a-z][ -](?:cents?\b|penny|nickel|dime|dollar|buck|[mb]illion)")
+_COINS = {"penny": 1, "nickel": 5, "dime": 10}
 
 
 class Amount(NamedTuple):
@@ -110,7 +115,18 @@ def _amount(match: re.Match[str], decimal_comma: bool) -> Amount | None:
 
 
 def _spelt(words: str | None) -> int:
-    return sum(NUMBER_WORDS.get(word, 1) for word in re.findall(r"[a-z]+", words or ""))
+    total = 0
+    for word in re.findall(r"[a-z]+", words or ""):
+        total = total * 100 if word == "hundred" else total + NUMBER_WORDS.get(word, word == "a")
+    return total
+
+
+def _spelt_amount(match: re.Match[str]) -> Amount:
+    if match["scale"]:
+        scale = SCALES[match["scale"]]
+        return Amount(*match.span(), _spelt(match["count"]) * scale, scale, "", True)
+    cents = _COINS.get(match["coin"]) or _spelt(match["cents"] or match["and_cents"])
+    return Amount(*match.span(), _spelt(match["dollars"]) + cents / 100, 0.01, "cents")
 
 
 def find_amounts(text: str, decimal_comma: bool = False) -> list[Amount]:
@@ -127,11 +143,6 @@ def find_amounts(text: str, decimal_comma: bool = False) -> list[Amount]:
             done = match.end()
             if amount := _amount(match, decimal_comma):
                 amounts.append(amount)
-    if "cent" in text or "penny" in text:
-        for match in _SPELT_CENTS.finditer(text):
-            value = (
-                _spelt(match["dollars"]) + (_spelt(match["cents"]) if match["cents"] else 1) / 100
-            )
-            amounts.append(Amount(*match.span(), value, 0.01, "cents"))
-        amounts.sort()
+    if _MAY_BE_SPELT.search(text):
+        amounts = sorted(amounts + [_spelt_amount(match) for match in _SPELT.finditer(text)])
     return amounts

@@ -147,7 +147,10 @@ class Candidates:
             if sentence in self._done:
                 continue
             self._done.add(sentence)
-            if sentence.has(_TELLING) or ("estimate" in sentence.cues and sentence.periods):
+            is_telling = sentence.has(_TELLING) or (
+                "estimate" in sentence.cues and sentence.periods
+            )
+            if is_telling or (with_figures and self._figures.may_be_in(sentence)):
                 prose = self._page.read(sentence)
                 if prose.stances.only_forecasts:
                     continue

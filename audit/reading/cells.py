@@ -68,5 +68,5 @@ def periods_in(line: str, caption: str, words: Vocabulary) -> list[str]:
         columns = [f"{caption[days[-1].start : days[-1].end]}, {year}" for year in line.split()]
     if len(columns) < 2:
         return []
-    lengths = _ENDED.findall(caption[-160:]) or [""]
+    lengths = _ENDED.findall(line) or _ENDED.findall(caption[-160:]) or [""]
     return [f"{lengths[n * len(lengths) // len(columns)]} {text}" for n, text in enumerate(columns)]

@@ -4,19 +4,22 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from audit.answers import Answer
+from audit.reading.awaiting import awaiting_sentence
 from audit.reading.candidates import Candidates
 from audit.reading.claim import Claim
 from audit.reading.dating import Dating
-from audit.reading.fact import Fact
+from audit.reading.fact import HEADLINE_METRICS, Fact
 from audit.reading.matching import Figures
 from audit.reading.names import Subject
 from audit.reading.page import Page
 from audit.reading.placing import Placing
 from audit.reading.preliminary import announces_early, is_preliminary
 from audit.reading.quarters import Place, Quarters
+from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.subjects import Subjects
 from audit.reading.text import Part
+from audit.reading.vocabulary import PAST
 from snapshot.captures import Capture
 from snapshot.cases import Case
 from snapshot.companies import Mention
@@ -90,8 +93,37 @@ class Dossier:
             if (place and place.is_earlier) or self._is_forecast_after_all(claim, place):
                 continue
             subject = self.subjects.of(claim)
-            if subject is not Subject.OTHER or match:
-                yield Fact(claim, subject, place, match)
+            fact = Fact(claim, subject, place, match)
+            if (subject is not Subject.OTHER or match) and not self._is_belied(fact):
+                yield fact
+
+    @cached_property
+    def awaiting(self) -> Sentence | None:
+        return awaiting_sentence(self.page, self.quarters, self.subjects)
+
+    def _is_belied(self, fact: Fact) -> bool:
+        """On a page that awaits the report, only plain words or an addition can tell of it."""
+        claim, sentence = fact.claim, fact.claim.sentence
+        if (
+            sentence.part is not self.page.text
+            or claim.shift
+            or not self.awaiting
+            or fact.is_update
+        ):
+            return False
+        if claim.span or fact.is_addition:
+            return claim.span is not None and not fact.is_reported and "actual" not in claim.label
+        is_past = sentence.has(PAST) or bool(sentence.regular_past_forms())
+        if not is_past:
+            return True
+        is_dated = fact.place is not None and fact.place.is_sure and not fact.place.is_inherited
+        is_figure = claim.metric in HEADLINE_METRICS and claim.kind == "figure"
+        is_plain = (is_dated or is_figure) and self.subjects.acts_in(sentence)
+        return sentence.start <= self.awaiting.start and not is_plain
+
+    @property
+    def is_settled(self) -> bool:
+        return not self._reads_on and any(fact.is_conclusive for fact in self.facts)
 
     def _is_forecast_after_all(self, claim: Claim, place: Place | None) -> bool:
         """Whether a number with no verb is shown to be a forecast by what stands around it."""
@@ -157,7 +189,7 @@ class Dossier:
             for fact in self.facts
             if fact.is_own and fact.is_result and fact.claim.kind == "figure"
             if not fact.claim.is_base and (fact.place is None or fact.may_be_target)
-            if self.figures.covers(fact.claim)
+            if self.figures.covers(fact.claim) and (fact.place or not fact.claim.span)
         ]
 
     @cached_property

@@ -27,10 +27,11 @@ _PARTICIPLE = re.compile(
     r"| also| then| now)? )[\w-]+$|\bended$"
 )
 _VERB_REACH = 110
+_SPEECH, _SPEECH_REACH = ("said", "wrote", "added"), 36  # further on, the date is of what was said
 _MONTHS_AHEAD = 5
 _TELLS_WHEN = re.compile(
-    r"(?:^|\b(?:on|in|of|am|le|el|il|op|em|den|from|since|dated|ended)|[,(:]) ?(?:the |early |late "
-    r"|mid-)?$"
+    r"(?:^|\b(?:on|in|of|am|le|el|il|op|em|den|from|since|dated|ended|held|last)|[,(:]) ?"
+    r"(?:the |early |late |mid-|[a-z]+day,? )?$"
 )
 
 
@@ -87,7 +88,7 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
     text, start = sentence.lower, written.start
     if "|" in text or any(period.start <= start < period.end for period in sentence.periods):
         return False
-    if not _TELLS_WHEN.search(text, max(0, start - 16), start) or _is_planned(sentence, written):
+    if not _TELLS_WHEN.search(text, max(0, start - 22), start) or _is_planned(sentence, written):
         return False
     verbs = [
         end
@@ -97,7 +98,8 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
     if before := [end for end in verbs if end <= start]:
         between = text[max(before) : start]
         if (
-            len(between) > _VERB_REACH
+            len(between)
+            > (_SPEECH_REACH if text.endswith(_SPEECH, 0, max(before)) else _VERB_REACH)
             or _TURNS_TO_PLAN.search(between)
             or sentence.find(FORECASTS, max(before), start)
         ):

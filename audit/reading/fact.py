@@ -8,12 +8,10 @@ from audit.reading.matching import Match
 from audit.reading.names import Subject
 from audit.reading.quarters import Place
 from audit.reading.stance import Stance
-from audit.reading.vocabulary import cues
+from audit.reading.updates import is_update
 
 HEADLINE_METRICS = ("eps", "revenue", "net_income", "ffo", "nii")
 _GROWTH = re.compile(r"\b(?:up|down) \d")
-_LIVE_ENTRY = re.compile(r"\W{0,3}\d\d?:\d\d ?[ap]\.?m\b[^:]{0,16}:")
-_UPDATE = cues("update")
 _FIRST_PARAGRAPH = 100
 
 
@@ -35,6 +33,8 @@ class Fact:
         claim = self.claim
         if claim.stance is not Stance.UNSTATED or claim.span:
             return claim.stance is Stance.REPORTED
+        if self.is_update and "estimate" not in claim.sentence.cues:
+            return True
         # "Revenue: $5m (up 9%)", under a heading that speaks of results
         return bool(_GROWTH.search(claim.sentence.lower)) and any(
             " results " in f" {line.words} " and line.periods for line in claim.sentence.earlier(3)
@@ -71,12 +71,7 @@ class Fact:
 
     @property
     def is_update(self) -> bool:
-        """Whether it follows "Update:", "The numbers are out" or a live blog's time."""
-        sentence = self.claim.sentence
-        return any(
-            "out" in near.cues or near.find(_UPDATE, 0, 12) or _LIVE_ENTRY.match(near.lower)
-            for near in (sentence, *sentence.earlier(2))
-        )
+        return is_update(self.claim.sentence)
 
     @property
     def is_addition(self) -> bool:

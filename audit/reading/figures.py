@@ -21,6 +21,9 @@ _LINK = re.compile(
     r"\W*(?:(?:of|for|at|was|is|von|de|di|van|om|pa)\W+)?(?:(?:an?|about|around) )?"
     r"(?:(?:net )?(?:loss|profit) of )?"
 )
+_EARNED = cues("eps", "ffo", "nii", "profit")
+_PER_SOMETHING = re.compile(r" per (?!(?:[\w-]+ ){0,3}(?:share|shr|ad[sr]|unit))")
+_PAYOUT = re.compile("dividend|distribution|payout")
 _ROUGHLY = re.compile(r" ?(?:(?:about|around|roughly|nearly|almost|approximately|some|just) )?")
 
 
@@ -96,6 +99,10 @@ def _name_metric(
         claim.metric = "net_income"  # "net loss and loss per share were $1.5 million, or $0.03"
     if previous and not named and is_small and previous.is_per_share:
         claim.metric, claim.is_per_share = previous.metric, True
+    if not named and not sentence.has(_EARNED) and _PAYOUT.search(sentence.lower):
+        claim.metric = "other"
+    if not says_per_share and _PER_SOMETHING.match(sentence.lower, amount.end):
+        claim.metric = "other"
     if "price" in sentence.cues and not sentence.has(cues("eps", "results", "revenue")):
         claim.metric = "other"
     is_loss = "loss" in after or bool(named and "loss" in named.cues and claim.metric != "revenue")
@@ -122,7 +129,8 @@ def _named_after(sentence: Sentence, amount: Amount, following: list[Mark]) -> M
     for mark in following:
         if mark.cues & _NAMING:
             before = sentence.find(_NAMING, amount.start - 12, amount.start)
-            is_labelled = before and ":" in sentence.lower[before[-1].end : amount.start]
+            gap = sentence.lower[before[-1].end : amount.start] if before else None
+            is_labelled = gap is not None and (":" in gap or not gap.strip())
             return None if is_labelled else mark
     return None
 
@@ -135,7 +143,11 @@ def _named_before(sentence: Sentence, amount: Amount) -> Mark | None:
         between = sentence.lower[mark.end : amount.start]
         has_verb = sentence.find(VERBS, mark.end, amount.start)
         is_excluded = sentence.find(cues("adjusted"), mark.start - 45, mark.start)
-        if not (has_verb and (", " in between or is_excluded)) and len(between) < 70:
+        is_fronted = ", " in between and sentence.lower.startswith(("after ", "before "))
+        if (
+            not (is_fronted or (has_verb and (", " in between or is_excluded)))
+            and len(between) < 70
+        ):
             return mark
     return None
 
@@ -143,6 +155,10 @@ def _named_before(sentence: Sentence, amount: Amount) -> Mark | None:
 def _is_difference(sentence: Sentence, amount: Amount, following: list[Mark]) -> bool:
     if sentence.lower.startswith((" less ", " more "), amount.end):
         return True
+    if amount.unit == "cents" and sentence.find(
+        cues("beat", "outcome"), amount.end - 6, amount.end + 2
+    ):
+        return not sentence.find(TOPICS, amount.start - 14, amount.start)  # "a three-cent beat"
     if any("compare" in mark.cues and mark.start <= amount.end + 12 for mark in following):
         named = sentence.find(TOPICS, amount.start - 14, amount.start)
         is_level = named and _LINK.fullmatch(sentence.lower, named[-1].end, amount.start)

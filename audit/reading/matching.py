@@ -99,6 +99,10 @@ class Figures:
     def __bool__(self) -> bool:
         return bool(self._figures)
 
+    @property
+    def has_eps(self) -> bool:
+        return any(figure.name == "eps" for figure in self._figures)
+
     def offsets_in(self, part: Part) -> list[int]:
         """Where one of the figures may stand. Quick, and too generous."""
         words = part.padded

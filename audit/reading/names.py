@@ -38,11 +38,18 @@ _CAPITALISED = re.compile(
 )
 _WORD = re.compile(r"[a-z\d]+")
 _DESCRIBED = re.compile(r", (?:an?|the|which|whose|one of) ")
+_ASIDE_THEN_VERB = re.compile(r", [a-z][^,]{5,90}, (?:said|reported|posted|earned|announced)\b")
 _ARTICLE = re.compile(r"\b(?:the|an?|our|its|der|die|das|den|dem|des|ein\w{0,2}|im|zum|beim|in) $")
 _SPEAKS_OF_ITSELF = re.compile(
     r" (?:said (?:on )?(?:\w+day )?(?:that )?its?|also (?:reported|posted)|shares|stock)\b"
 )
 _PREPOSITION = re.compile(r"\b(?:of|to|in|by|at|from|the \w+) $")
+# "Bolt Corp, often compared with Acme, said"
+_IN_APPOSITION = re.compile(
+    r"(?:[A-Z][\w&.'-]* ){0,4}[A-Z][\w&.'-]*(?: \([^()]{1,20}\))?"
+    r", [a-z][^,]{0,60} (?:of|with|to|from|than) (?:[A-Z][^,()]{0,40}\([^,()]{0,12})?"
+)
+_KINDS_OF_COMPANY = frozenset(_WORDS["kinds"].split())
 _SAME_NAME = 88
 
 _words_of = cache(name_words)
@@ -80,7 +87,7 @@ class Names:
     def _find(self, sentence: Sentence) -> list[Name]:
         places = self._mentions.get(sentence.part, [])
         first, last = (bisect_left(places, (at, 0)) for at in (sentence.start, sentence.end))
-        own = [(p.start - sentence.start, p.end - sentence.start) for p in places[first:last]]
+        own = _joined(sentence, places[first:last])
         names = []
         for start, end in _capitalised_runs(sentence):
             inside = [span for span in own if span[0] < end and start < span[1]]
@@ -117,13 +124,20 @@ class Names:
         bare = " ".join(word for word in words if word not in LEGAL_FORMS)
         if has_own_ticker or fuzz.ratio(bare, self._own_name) >= _SAME_NAME:
             return Name(start, end, Subject.OWN, True)
-        has_legal_form = len(words) > 1 and words[-1] in LEGAL_FORMS - {"company", "group"}
+        is_part_of_ours = len(words) > 1 and set(words) <= set(self._own_words) - TRADES
+        is_of_a_kind = words[-1] in _KINDS_OF_COMPANY and words[0] not in (
+            *self._own_words,
+            "the",
+            "a",
+        )
+        has_legal_form = len(words) > 1 and (
+            is_of_a_kind or words[-1] in LEGAL_FORMS - {"company", "group"}
+        )
         is_introduced = sentence.find(_RIVAL, start - 12, start) or text.endswith(
             "shares of ", 0, start
         )
         if ticker or has_legal_form or is_introduced:
             return Name(start, end, Subject.OTHER, True)
-        is_part_of_ours = len(words) > 1 and set(words) <= set(self._own_words) - TRADES
         is_one_word = len(words) == 1 or words[-2] == "based"
         if is_part_of_ours or (is_one_word and self._is_nickname(words[-1])):
             return Name(start, end, Subject.OWN, True)
@@ -146,6 +160,18 @@ class Names:
         )
 
 
+def _joined(sentence: Sentence, places: list[Mention]) -> list[tuple[int, int]]:
+    """One span for a name and the shorter names within it."""
+    spans: list[tuple[int, int]] = []
+    for place in places:
+        start, end = place.start - sentence.start, place.end - sentence.start
+        if spans and start < spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return spans
+
+
 def _capitalised_runs(sentence: Sentence) -> list[tuple[int, int]]:
     """Without the words that a headline capitalises although they are not names."""
     text = sentence.folded
@@ -165,6 +191,12 @@ def _is_object(sentence: Sentence, name: Name) -> bool:
     text = sentence.lower
     if text.startswith("'s ", name.end) and sentence.find(_RIVAL, name.end, name.end + 20):
         return True  # "Bolt, Acme's closest rival, posted"
+    if sentence.find(_RIVAL, name.end, name.end + 2):
+        return True  # "Acme rival posts"
+    if name.start and _IN_APPOSITION.fullmatch(sentence.folded, 0, name.start):
+        return (
+            ", " in text[name.end : name.end + 40] and _WORD.findall(text, 0, 20)[0] not in _PLAIN
+        )
     return bool(_AS_OBJECT.search(text, max(0, name.start - 20), name.start))
 
 
@@ -178,13 +210,16 @@ def _unmarked_name(sentence: Sentence, start: int, end: int, length: int) -> Nam
         next_cues = following[0].cues
     is_capital_anyway = start == 0 and length == 1 and not sentence.is_heading
     if is_possessive:
-        is_name = "shares" in next_cues or not next_cues.isdisjoint(TOPICS)
+        has_period = any(end < period.start <= end + 4 for period in sentence.periods)
+        is_name = has_period or "shares" in next_cues or not next_cues.isdisjoint(TOPICS)
     else:
         is_name = not next_cues.isdisjoint(("reported", "beat", "outcome")) or (
             "headline" in next_cues and not is_capital_anyway
         )
     if is_name or _SPEAKS_OF_ITSELF.match(text, end):
         return Name(start, end, Subject.OTHER, not is_capital_anyway or "beat" not in next_cues)
+    if start == 0 and length > 1 and _ASIDE_THEN_VERB.match(text, end):
+        return Name(start, end, Subject.OTHER, True)
     if _DESCRIBED.match(text, end) and (
         start == 0 or (length > 1 and text.startswith(", wh", end))
     ):

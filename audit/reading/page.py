@@ -77,7 +77,7 @@ class Page:
         names = {
             part.words[start:end] for part, places in mentions.items() for start, end in places
         }
-        return all(" " not in name and f" {name} " in self.text.words for name in names)
+        return all(f" {name} " in f" {self.text.words}" for name in names)
 
     def tables(self, part: Part) -> list[Table]:
         if part not in self._tables:

@@ -24,6 +24,16 @@ _HINTS = (
     " 19",
     " 20",
 )
+# A day within five weeks of the ends of the quarters that go by a season's name.
+_SEASON_ENDS = {
+    "winter": (3, 1),
+    "spring": (6, 1),
+    "summer": (9, 1),
+    "fall": (11, 1),
+    "autumn": (11, 1),
+    "holiday": (1, 10),
+    "christmas": (1, 10),
+}
 _BEFORE_HINT, _AFTER_HINT = 32, 24
 _QUARTERS_IN = {
     0: "(?:four|five|4|5)[ -]weeks?|month|two months",
@@ -64,6 +74,9 @@ class _Grammar:
         lengths = "|".join(f"(?P<length{n}>{pattern})" for n, pattern in _QUARTERS_IN.items())
         self.head = re.compile(
             rf"(?<![a-z$])(?:{ordinal}[ -](?:{naming}[ -])?(?:{quarter}|(?P<half>{half}))"
+            rf"|(?P<season>{any_of(_SEASON_ENDS)})(?: 20\d\d)?[ -]quarter"
+            rf"|(?:(?P<opens>opened|began|kicked off)"
+            rf"|(?P<closes>closed(?: out)?|wrapped up))(?= fiscal)"
             rf"|f?{letter}(?P<number>[1-4])|(?<![\d.,])f?(?P<number_first>[1-4]){letter}"
             rf"|(?:h(?P<half_number>[12])|(?<![\d.,])(?P<half_first>[12])h)"
             rf"|(?P<annual>full[ -](?:fiscal )?year|{fiscal}(?= ?'?\d)|(?:in|for|of) (?={YEAR}))"
@@ -88,14 +101,16 @@ class _Grammar:
             rf"(?: {fiscal})?)(?:'s)?[ :/-]?$"
         )
         self.ending = re.compile(
-            rf"(?: and \w+ months| period)?[ ,(]{{1,2}}{ended}:? (?:on |in |am |le |el |il |op "
+            rf"(?: and \w+ months| period)?[ ,(]{{1,2}}{ended}:? "
+            r"(?:on |in |this |last |am |le |el |il |op "
             rf"|den |em )?(?:\w+day,? )?"
         )
         self.month_range = re.compile(
             r" ?(?:-|to|through|thru|bis|a|al|tot en met|tot|till) ?|-to-|-through-"
         )
         self.after_month = re.compile(
-            rf"[ -](?:(?P<quarter>{quarter})|(?:net |retail |same-store |comparable )?(?:sales"
+            rf"[ -](?:(?P<quarter>{quarter}|period\b|print\b)|"
+            r"(?:net |retail |same-store |comparable )?(?:sales"
             rf"|revenues?)\b)"
         )
 
@@ -109,6 +124,11 @@ def _head(match: re.Match[str], words: Vocabulary) -> Period:
         period.quarter = words.ordinals.get(ordinal) or int(ordinal[0])
     elif number := match["number"] or match["number_first"]:
         period.quarter = int(number)
+    elif match["opens"] or match["closes"]:
+        period.quarter = 1 if match["opens"] else 4
+    elif season := match["season"]:
+        month, day = _SEASON_ENDS[season]
+        period.ends = WrittenDate(*match.span(), None, month, day)
     if half := match["half_number"] or match["half_first"] or (match["half"] and period.quarter):
         period.quarters, period.quarter = 2, min(4, 2 * int(half))
     elif match["annual"]:
@@ -199,6 +219,16 @@ def find_periods(text: str, dates: list[WrittenDate], words: Vocabulary) -> list
         period = _head(match, words)
         if period.quarter:
             _add_year(period, text, grammar, done)
+        if (
+            period.quarters == 1
+            and period.quarter
+            and not period.year
+            and periods
+            and periods[-1].quarters == 4
+            and period.start - periods[-1].end <= 1
+        ):
+            year = periods.pop()  # "fiscal 2027 first quarter"
+            period.start, period.year, period.naming = year.start, year.year, year.naming
         ending = grammar.ending.match(text, period.end)
         if ending and (written := date_at.get(ending.end())):
             period.ends, period.end = written, written.end

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
+from audit.reading.awaiting import announces_report
 from audit.reading.claim import Claim
 from audit.reading.names import Subject
 from audit.reading.page import Page
@@ -11,6 +12,7 @@ from audit.reading.quarters import NO_QUARTER, Place, Quarters
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.subjects import Subjects
+from audit.reading.updates import is_update
 from audit.reading.vocabulary import FORECASTS, TOPICS, cues
 
 _OPENING = 900  # characters in which a page says what it is about
@@ -84,7 +86,9 @@ class Placing:
             claim.kind == "call" and claim.stance is Stance.REPORTED for claim in prose.statements
         ):
             return False
-        return prose.stances.at(period.start) is Stance.FORECAST or period.quarters == 4
+        if prose.stances.at(period.start) is Stance.FORECAST or period.quarters == 4:
+            return True
+        return not sentence.has(cues("reported", "changed")) and announces_report(sentence)
 
     @cached_property
     def _label_error(self) -> int | None:
@@ -191,7 +195,7 @@ class Placing:
 
     def stands_among_forecasts(self, claim: Claim) -> bool:
         """Whether a number with no verb takes after a forecast: one above it, or the whole page."""
-        if claim.sentence.has(cues("out", "update")):
+        if is_update(claim.sentence):
             return False
         for earlier in claim.sentence.earlier(_LIST_CARRY):
             stance = self._page.read(earlier).stances.at(len(earlier.lower))
@@ -207,6 +211,8 @@ class Placing:
                 or earlier.find(cues("update"), 0, 12)
             ):
                 return False
+        if claim.sentence.part.where == "surroundings" and self._subjects.acts_in(claim.sentence):
+            return False  # a link to another story
         title = self._page.title
         is_titled_so = (
             len(title) > 0 and self._page.read(title.sentence(0)).stances.at(0) is Stance.FORECAST

@@ -146,7 +146,12 @@ def _dateline(sentence: Sentence, written: WrittenDate) -> Stamp | None:
         and not sentence.find(TOPICS | cues("event", "due"), 0, written.start)
     ):
         is_sure = True
-    elif is_head and _BYLINE.fullmatch(text, 0, written.start) and _stands_alone(sentence, written):
+    elif (
+        is_head
+        and text[0] != "|"
+        and _BYLINE.fullmatch(text, 0, written.start)
+        and _stands_alone(sentence, written)
+    ):
         if _announces_event(sentence) or _ON_THE_HOUR.match(text, written.end):
             return None
         is_sure = text.lstrip("*_ ").startswith("by ")

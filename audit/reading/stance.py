@@ -89,17 +89,19 @@ class Stances:
                 if (
                     not turns
                     and stance is not Stance.REPORTED
-                    and (pause := self._after_past_clause(mark))
+                    and (pause := self._after_past_clause(mark, clause_start))
                 ):
                     turns.append((0, Stance.REPORTED))
                     start = pause
                 turns.append((start, stance))
         return turns
 
-    def _after_past_clause(self, mark: Mark) -> int | None:
+    def _after_past_clause(self, mark: Mark, clause_start: int) -> int | None:
         """Where a clause begins that follows one in the past tense: "shipped $5m, and could"."""
         sentence = self._sentence
-        pause = max(sentence.lower.rfind(link, 0, mark.start) for link in (", and ", "; "))
+        pause = max(
+            clause_start, *(sentence.lower.rfind(link, 0, mark.start) for link in (", and ", "; "))
+        )
         verbs = [
             *sentence.regular_past_forms(),
             *(past.end for past in sentence.find(cues("past"))),
@@ -112,7 +114,7 @@ class Stances:
         if "when" in mark.cues:
             following = self._sentence.find(_STRONG, mark.end)
             return Stance.FORECAST if following and "headline" in following[0].cues else None
-        if "schedule" in mark.cues and _is_time_of_day(self._sentence, mark):
+        if "schedule" in mark.cues and is_time_of_day(self._sentence, mark):
             return None
         if mark.cues & FORECASTS or "schedule" in mark.cues:
             return Stance.FORECAST
@@ -159,7 +161,7 @@ def _denies(sentence: Sentence, mark: Mark) -> bool:
     )
 
 
-def _is_time_of_day(sentence: Sentence, mark: Mark) -> bool:
+def is_time_of_day(sentence: Sentence, mark: Mark) -> bool:
     """ "Before the bell" and "before items" schedule nothing."""
     following = sentence.lower[mark.end : mark.end + 24]
     return bool(
@@ -194,7 +196,9 @@ def _benchmarks(sentence: Sentence) -> dict[Mark, Mark]:
         elif comparison and mark.cues & FORECASTS:
             between = sentence.lower[reach_from : mark.start]
             is_noun = "estimate" in mark.cues or sentence.lower[mark.end - 2 : mark.end] == "ed"
-            is_near = len(between) <= _BENCHMARK_REACH and not re.search(r"[,;] ", between)
+            is_near = len(between) <= _BENCHMARK_REACH and not re.search(
+                r"[,;] | and (?:the|its) \w+[ -]\w", between
+            )
             if is_near and (is_noun or found):
                 found[mark], reach_from = comparison, mark.end
         elif mark.cues & cues("break", "headline"):

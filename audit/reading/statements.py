@@ -15,11 +15,12 @@ _AHEAD = cues("schedule", "expect", "event")
 _OBJECT_REACH = 90  # "reported on Tuesday a much better than expected third-quarter profit"
 _SUBJECT_REACH = 70
 _NEW_CLAUSE = re.compile(r"[;:|]| - ")
+_BEAT_OR_MISS = re.compile("beats?|miss(?:e[sd])?")
 _SIGNED_PERCENT = re.compile(r"[+-]\d+(?:\.\d+)?%")
 
 
 def statement_claims(sentence: Sentence, stances: Stances) -> Iterator[Claim]:
-    finders = (_outcomes, _releases, _changes, _reactions, _calls)
+    finders = (_outcomes, _named_outcomes, _releases, _changes, _reactions, _calls)
     for find in finders:
         for kind, mark, verb in find(sentence, stances):
             stance = stances.at(verb.start)
@@ -66,10 +67,20 @@ def _outcomes(sentence: Sentence, stances: Stances) -> _Found:
         if (
             "outcome" in mark.cues
             and guided
-            and not re.search(r",| and | but ", sentence.lower[mark.end : guided[0].start])
+            and not re.search(r"[,;]| and | but ", sentence.lower[mark.end : guided[0].start])
         ):
             continue  # "better-than-expected guidance"
-        if sentence.has(TOPICS) or "beat" in mark.cues or sentence.periods:
+        is_plain = "beat" in mark.cues or _BEAT_OR_MISS.match(sentence.lower, mark.start)
+        if is_plain or sentence.has(TOPICS) or sentence.periods:
+            yield "outcome", mark, mark
+
+
+def _named_outcomes(sentence: Sentence, stances: Stances) -> _Found:
+    """ "A May-quarter beat", "EPS misses"."""
+    ends = {period.end for period in sentence.periods} | {m.end for m in sentence.find(METRICS)}
+    for mark in sentence.find(cues("beat")):
+        is_bare = _BEAT_OR_MISS.fullmatch(sentence.lower, mark.start, mark.end)
+        if is_bare and mark.start - 1 in ends and mark not in stances.benchmarks.values():
             yield "outcome", mark, mark
 
 
@@ -78,7 +89,11 @@ def _releases(sentence: Sentence, stances: Stances) -> _Found:
         objects = _topics(sentence, stances, verb.start, verb.end + _OBJECT_REACH)
         subjects = _topics(sentence, stances, verb.start - 30, verb.start)
         topic = objects[0] if objects else subjects[-1] if subjects else None
-        if topic and not _is_scheduled(sentence, stances, verb, topic):
+        if (
+            topic
+            and (topic is not verb or "results" in verb.cues)
+            and not _is_scheduled(sentence, stances, verb, topic)
+        ):
             yield "release", topic, verb
     for mark in sentence.find(cues("out")):
         yield "release", mark, mark
@@ -86,7 +101,9 @@ def _releases(sentence: Sentence, stances: Stances) -> _Found:
         for mark in sentence.find(cues("verdict")):
             topics = _topics(sentence, stances, mark.end, mark.end + 28)
             beside = [period for period in sentence.periods if 0 <= period.start - mark.end <= 2]
-            if beside and beside[0].quarters == 1 and not sentence.has(_AHEAD | FORECASTS):
+            links = sentence.find(cues("after"), mark.start - 10, mark.start)
+            is_ahead = sentence.find(_AHEAD | FORECASTS, links[0].start if links else 0)
+            if beside and beside[0].quarters == 1 and not is_ahead:
                 yield "change", mark, mark  # "a strong second quarter"
             elif (
                 topics
@@ -100,6 +117,12 @@ def _releases(sentence: Sentence, stances: Stances) -> _Found:
 def _is_scheduled(sentence: Sentence, stances: Stances, verb: Mark, topic: Mark) -> bool:
     """Whether words of release only say when the results will come."""
     if stances.at(topic.start) is not Stance.REPORTED:
+        return True
+    if (
+        "awaiting" in sentence.cues
+        and not sentence.has(METRICS - cues("profit"))
+        and not any(a.is_figure for a in sentence.amounts)
+    ):
         return True
     gives_news = bool(stances.benchmarks) or "outcome" in sentence.cues
     if gives_news or any(
@@ -150,8 +173,16 @@ def _reactions(sentence: Sentence, stances: Stances) -> _Found:
         occasions = [
             mark
             for mark in sentence.find(cues("occasion"), link.end, link.end + reach)
-            if any(0 <= mark.start - period.end <= 12 for period in sentence.periods)
+            if "event" in mark.cues
+            or any(0 <= mark.start - period.end <= 12 for period in sentence.periods)
         ]
+        moves = sentence.find(cues("shares"), 0, link.start) or (
+            has_percent and not sentence.has(TOPICS)
+        )
+        if moves and any(
+            p.quarters == 1 and 0 <= p.start - link.end <= 5 for p in sentence.periods
+        ):
+            occasions.append(link)  # "up 13% on the holiday quarter"
         for topic in [mark for mark in named if "results" in mark.cues][:1] or occasions[:1]:
             if not sentence.find(cues("schedule", "expect"), link.start, topic.end + 16):
                 yield "reaction", topic, topic

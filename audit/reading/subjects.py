@@ -3,12 +3,14 @@
 import re
 from bisect import bisect_left
 from functools import cached_property
+from itertools import chain
 
 from audit.reading.claim import Claim
 from audit.reading.names import NOT_A_TICKER, TICKER, Name, Names, Subject
 from audit.reading.page import Page
 from audit.reading.sentence import Sentence
 from audit.reading.text import Part
+from audit.reading.updates import opens_update
 from audit.reading.vocabulary import TOPICS, VERBS, cues
 from snapshot.cases import Case
 from snapshot.companies import Mention
@@ -16,9 +18,12 @@ from snapshot.companies import Mention
 _SYMBOL_CELL = re.compile(
     r"""(?:^|[|\t,]|(?:ymbol|icker)["']:) *["']?[A-Z]{2,5}["']? *[|\t,-]|\([A-Z]{2,5}\)"""
 )
+_NAME_CELL = re.compile(r"\| ?(?:[A-Z][a-z&.']+ ){1,4}(?:\([A-Z]+\) )?\|")
 _LIST_GAP = re.compile(r"(?:\([^()]{0,30}\)|[A-Z][\w&.'-]*|and|und|et|[ye]|[ ,&.])*+")
 _AND = re.compile(r"\b(?:and|und|et|[ye])\b|&")
 _SOURCE = re.compile(r" (?:from|at|by|of|for|von|de|di|van|bei|chez)(?: [a-z-]+){0,4} ")
+# After "the fund sold shares of Acme", "the company" is Acme.
+_HOLDING = re.compile(r"(?:shares of|(?:stake|position|holdings) in) $")
 _PRONOUNS = cues("it", "we")
 _CARRY = 4  # sentences over which "it" and "the company" still mean the last one named
 _DIVISION_REACH = 60
@@ -35,7 +40,7 @@ class Subjects:
     ) -> None:
         self._page, self._is_given = page, is_given
         self.mentions = {part: sorted(places) for part, places in mentions.items()}
-        self._names = Names(page, case, self.mentions).of
+        self.names = Names(page, case, self.mentions).of
 
     @cached_property
     def owns_page(self) -> bool:
@@ -44,9 +49,9 @@ class Subjects:
             return True
         page = self._page
         for sentence in page.title.opening(_TITLE):
-            leader, names = self._leader(sentence), self._names(sentence)
+            leader, names = self._leader(sentence), self.names(sentence)
             is_listed = len(names) > 1 and _of_list(sentence, names[:2]) is Subject.OWN
-            takes_part = self._acts_in(sentence) and not sentence.has(TOPICS)
+            takes_part = self.acts_in(sentence) and not sentence.has(TOPICS)
             if leader is Subject.OWN or is_listed or takes_part:
                 return True
             if leader:
@@ -66,11 +71,18 @@ class Subjects:
         """Whether the title is about the company alone."""
         titles = list(self._page.title.opening(_TITLE))
         is_shared = any("rival" in title.cues or self.names_another(title) for title in titles)
-        return self.owns_page and not is_shared and any(map(self._acts_in, titles))
+        return self.owns_page and not is_shared and any(map(self.acts_in, titles))
 
     def names_another(self, sentence: Sentence) -> bool:
         """Whether another company acts in a sentence, or in the one before."""
         return any(self._leader(near) is Subject.OTHER for near in (sentence, *sentence.earlier(1)))
+
+    def takes_part_in(self, sentence: Sentence) -> bool:
+        """Whether the sentence names the company, or else is about it."""
+        named = [name.subject for name in self.names(sentence) if name.is_company]
+        return Subject.OWN in named or (
+            not named and self.in_context(sentence) is not Subject.OTHER
+        )
 
     def of(self, claim: Claim) -> Subject:
         sentence = claim.sentence
@@ -82,12 +94,14 @@ class Subjects:
         own = self.mentions.get(part, [])
         if bisect_left(own, (start, 0)) < bisect_left(own, (end, 0)):
             return Subject.OWN
+        if _NAME_CELL.match(part.folded, start, end) and any(_heads_row(part, m) for m in own):
+            return Subject.OTHER  # the company has a row of its own
         symbol = _SYMBOL_CELL.search(part.folded[start:end])
         return Subject.OTHER if symbol and not NOT_A_TICKER.search(symbol[0]) else None
 
     def named_at(self, sentence: Sentence, at: int) -> Subject | None:
         """The subject at a point, where the sentence itself names one."""
-        names = self._names(sentence)
+        names = self.names(sentence)
         if not names:
             return None
         stances = self._page.read(sentence).stances
@@ -121,10 +135,10 @@ class Subjects:
             return owner
         if not self.owns_page and not self._is_named_shortly_before(sentence):
             return owner
-        refers_back = self.owns_page or "it" in sentence.cues
+        refers_back = self.owns_page or "it" in sentence.cues or opens_update(sentence)
         reach = 1 if sentence.part.where != "text" else _CARRY if refers_back else 2
         for earlier in sentence.earlier(reach):
-            if self.owns_page and self._acts_in(earlier):
+            if self.owns_page and self.acts_in(earlier):
                 return Subject.OWN
             if leader := self._leader(earlier):
                 is_guest = leader is Subject.OWN and not refers_back and self._has_other_owner
@@ -140,12 +154,20 @@ class Subjects:
         index = bisect_left(own, (sentence.start, 0))
         return index > 0 and sentence.index - sentence.part.index_at(own[index - 1].start) <= _CARRY
 
-    def _acts_in(self, sentence: Sentence) -> bool:
-        return any(n.subject is Subject.OWN and not n.is_object for n in self._names(sentence))
+    def acts_in(self, sentence: Sentence) -> bool:
+        return any(n.subject is Subject.OWN and not n.is_object for n in self.names(sentence))
 
     def _leader(self, sentence: Sentence) -> Subject | None:
-        names = self._names(sentence)
-        return next((n.subject for n in names if n.is_company and not n.is_object), None)
+        names = self.names(sentence)
+        held = (n for n in names if _HOLDING.search(sentence.lower, max(0, n.start - 14), n.start))
+        acting = (n for n in names if n.is_company and not n.is_object)
+        return next((name.subject for name in chain(held, acting) if name.is_company), None)
+
+
+def _heads_row(part: Part, mention: Mention) -> bool:
+    """Whether the name opens a row that has a figure, unlike a table's header."""
+    line = part.line_at(mention.start, 300) or ""
+    return part.lower.endswith("\n| ", 0, mention.start) and bool(re.search(r"\d\.\d", line))
 
 
 def _of_list(sentence: Sentence, names: list[Name]) -> Subject:

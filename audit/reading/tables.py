@@ -15,7 +15,7 @@ from audit.reading.rows import Cell, Table
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.text import Part
-from audit.reading.vocabulary import FORECASTS, METRICS, Cues, Vocabulary, cues
+from audit.reading.vocabulary import FORECASTS, METRICS, TOPICS, Cues, Vocabulary, cues
 
 _AHEAD = FORECASTS | cues("next_quarter", "spread")
 _NAMING = METRICS | cues("other_money", "price")
@@ -150,6 +150,10 @@ class TableReader:
             return Stance.FORECAST
         return Stance.REPORTED if " ended " in column.text else Stance.UNSTATED
 
+    def _is_of_payouts(self) -> bool:
+        around = self._caption.cues | self._title.cues
+        return "other_money" in around and not around & (TOPICS | FORECASTS)
+
     def _is_of_forecasts(self) -> bool:
         corner = (
             read_label(self._table.header[0], self._words).cues if self._table.header else cues()
@@ -185,7 +189,7 @@ class TableReader:
         ):
             around = self._caption.cues & METRICS
             named = around if len(around) == 1 else cues()
-            says_per_share = says_per_share or is_small
+            says_per_share = says_per_share or (is_small and not self._is_of_payouts())
         claim.is_per_share = is_small and says_per_share
         claim.metric = metric_of(named or cues(), claim.is_per_share)
         if _SHARE_COUNT.search(label) or (
@@ -199,6 +203,14 @@ class TableReader:
         claim.value = -abs(amount.value) if only_loss else amount.value
         claim.adjusted = True if "adjusted" in own else False if "gaap" in own else None
         claim.period = _period_of(column, "period") or row.period
+        if (
+            row.date
+            and row.date.year
+            and row.date.day
+            and claim.period is row.period
+            and not (row.period and row.period.ends)
+        ):
+            claim.period = None  # the day of the report outranks a name such as "Q4"
         claim.reported_on = None if claim.period else row.date
         claim.shift = (
             -4

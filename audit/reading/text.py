@@ -22,10 +22,12 @@ _ABBREVIATIONS = (
 _NO_ABBREVIATION = "".join(rf"(?<!(?<!/)\b(?i:{words})\.)" for words in _ABBREVIATIONS)
 _STOP = re.compile(
     rf"""[.!?\n](?:(?<=\n)(?P<line>\s*)|{_NO_ABBREVIATION}(?<!\n\d\.)(?<!\n\d\d\.)"""
-    r"""(?:["')]? +(?=["$]?[A-Z\d])|(?<=[a-z]{3}\.)(?=[A-Z][a-z])))"""
+    r"(?!(?<=\$\d\.) \d\d\b)"  # "$1. 14", split where markup was
+    r"""(?:["')]? +(?=["$\[*]{0,2}[A-Z\d])|(?<=[a-z]{3}\.)(?=[A-Z][a-z])))"""
 )
 _DECIMAL_IN_SLUG = re.compile(
-    r"(?<=\d)-(?=\d\d?-?(?:[mb]illion|[mb]n?\b|eps|per-share))|(?<=(?:eps| of|-of)-\d)-(?=\d\d\b)"
+    r"(?<=\d)-(?=\d\d?-?(?:[mb]illion|[mb]n?\b|eps|(?:per|a)-share))"
+    r"|(?<=(?:eps| of|-of)-\d)-(?=\d\d\b)"
 )
 _ORDINAL = re.compile(r"(?<![\w.,$])\d\d?\.$")  # German writes "am 12. August", "im 2. Quartal"
 _UNFINISHED_LINE = re.compile(r" (?:of|the|to|and|or|was|were|for|an?|in|from|with|its|per) ?$")
@@ -33,6 +35,7 @@ _UNFINISHED_LINE = re.compile(r" (?:of|the|to|and|or|was|were|for|an?|in|from|wi
 _LABEL_LINE = re.compile(r"\n[A-Za-z][A-Za-z ().:/-]{1,38}$")
 _VALUE_LINE = re.compile(r"[-+$(]{0,3}\d[^\n]{0,20}(?:\n|$)")
 _SUBHEAD = re.compile(r"(?:[A-Z][A-Z'.,&-]+ ){2,12}(?=[A-Z]c?[A-Z]?[a-z])")  # run in, in capitals
+_STRUCK_OUT = re.compile(r"(?<=[: ]~~)[^~\n]{1,40}~~(?= ?[-$(]{0,2}\d)")  # and replaced by a figure
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff]")
 
 
@@ -43,6 +46,8 @@ class Part:
         self.where = where
         self.text = text if text.isascii() else _INVISIBLE.sub("", text)
         self.folded = fold(self.text)
+        if "~~" in self.text:
+            self.folded = _STRUCK_OUT.sub(lambda struck: " " * len(struck[0]), self.folded)
         if where == "url":
             self.folded = re.sub(r"[-_+]", " ", _DECIMAL_IN_SLUG.sub(".", self.folded))
         self.vocabulary = words

@@ -21,10 +21,13 @@ _SHIFTS: dict[str, int | None] = {
 _RELATIVE = cues("year_ago", "last_quarter", "next_quarter", "habit", "monthly")
 _TURNS = COMPARISONS | VERBS | cues("break")
 _COMPARISON_REACH = 130
+_PAUSE = re.compile("[,;]")
 _PER_SHARE_ASIDE = re.compile(r",? or [^,]{0,40},?")
 # "... from the $5 million it earned a year ago"
 _RELATIVE_VERB = re.compile(r"(?:\d|illion|share|cents)(?: (?:it|they|we|the company))? $")
-_COMPARISON_END = re.compile(r"\bto \W{0,2}\d|[;:)]|, (?!20)| (?:on|with) (?:net )?(?:rev|sales)")
+_COMPARISON_END = re.compile(
+    r"\bto (?:\W{0,2}\d|$)|[;:)]|, (?!20)| (?:on|with) (?:net )?(?:rev|sales)"
+)
 
 
 class _Time(NamedTuple):
@@ -52,6 +55,8 @@ def is_compared(sentence: Sentence, at: int) -> bool:
         before.pop()
     if not before or before[-1].cues.isdisjoint(("base", "compare")):
         return False
+    if sentence.lower.startswith((" in ", " for ", " during "), before[-1].end):
+        return False  # "was higher in the second quarter"
     between = _PER_SHARE_ASIDE.sub("", sentence.lower[before[-1].end : at])
     if sentence.find(FORECASTS, before[-1].end, at):
         return False  # "above estimates for the second quarter"
@@ -137,7 +142,11 @@ class Times:
 
     def _is_forecast(self, time: _Time) -> bool:
         follows = self._sentence.find(cues("estimate"), time.end, time.end + 18)
-        is_label = any(mark not in self._stances.benchmarks for mark in follows)
+        is_label = any(
+            mark not in self._stances.benchmarks
+            and not _PAUSE.search(self._sentence.lower, time.end, mark.start)
+            for mark in follows
+        )
         return is_label or self._stances.at(time.start) is Stance.FORECAST
 
     def _distance(self, claim: Claim, time: _Time) -> float:

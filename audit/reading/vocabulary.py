@@ -22,6 +22,7 @@ Cue = Literal[
     "expect",  # a verb or modal that makes what follows a forecast: "sees", "if"
     "hedge",  # makes what came before a forecast too: "analysts estimate"
     "schedule",  # the report is still to come: "ahead of"
+    "awaiting",  # the same in one phrase: "has yet to report"
     "soon",  # with a present tense, the future: "reports after the bell"
     "event",  # something that gets scheduled: "webcast"
     "due",  # a date that lies ahead: "payable"
@@ -43,6 +44,7 @@ Cue = Literal[
     "call",  # a record of the earnings call: "call transcript"
     "welcome",  # how a call opens
     "update",
+    "update_label",  # the same only before a colon: "Added Friday:"
     "out",  # "the numbers are out"
     "shares",
     "occasion",  # after a quarter's name, its report: "the Q2 call"
@@ -94,6 +96,7 @@ METRICS = cues("eps", "ffo", "nii", "measure", "revenue", "profit")
 TOPICS = METRICS | cues("results")
 FORECASTS = cues("estimate", "expect", "hedge")
 COMPARISONS = cues("beat", "compare", "base")
+PAST = cues("reported", "changed", "past")
 VERBS = cues("reported", "headline", "changed", "changes", "beat")
 
 

@@ -33,6 +33,7 @@ WHERE_LABELS = {
 MECHANISMS = {
     "reported-figure": "Figure in the text",
     "table-figure": "Figure in a table",
+    "history-row": "An earnings history",
     "derived-figure": "Figure by arithmetic",
     "results-wording": "Results announced",
     "beat-or-miss": "A beat or a miss",

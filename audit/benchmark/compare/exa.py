@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from audit.benchmark.compare.setups import Attempt, Page, SetUp, page_of
 from audit.engine.auditor import Auditor
 from audit.findings import Verdict
-from audit.markup import as_read
 from audit.results import PageResult
 from snapshot.captures import Capture, Skip
 from snapshot.cases import Case
@@ -103,7 +102,7 @@ def _ask(
 def _page(item: Capture | Skip, case: Case, auditor: Auditor) -> Page:
     if isinstance(item, Skip):
         return Page(case.case_id, item.where, Verdict.UNCHECKED, withheld=True)
-    assessment = auditor.screen.check(as_read(item), {case.case_id}).get(case.case_id)
+    assessment = auditor.screen.check(item, {case.case_id}).get(case.case_id)
     findings = auditor.second_look(item, case, assessment.findings if assessment else ())
     row = PageResult(
         "", case.case_id, item.url, findings, published_at=item.published_at, basis=item.basis

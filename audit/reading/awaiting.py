@@ -1,0 +1,72 @@
+"""Whether a page says that the case's report is still to come."""
+
+import re
+from datetime import timedelta
+
+from audit.reading.dates import WrittenDate
+from audit.reading.page import Page
+from audit.reading.quarters import Quarters
+from audit.reading.sentence import Sentence
+from audit.reading.stance import is_time_of_day
+from audit.reading.subjects import Subjects
+from audit.reading.vocabulary import PAST, cues
+
+_HEAD = 1500
+_EARLIEST, _LATEST = timedelta(days=7), timedelta(days=45)  # around the cutoff
+_REPORT = cues("results", "headline", "occasion")
+_INTO_REPORT = re.compile(r"\binto (?:[\w'-]+ ){0,4}(?:release|report|earnings|results|print)\b")
+
+
+def announces_report(sentence: Sentence) -> bool:
+    """ "Acme reports on Thursday", "results are due next week", "we like it into earnings"."""
+    if "awaiting" in sentence.cues or _INTO_REPORT.search(sentence.lower):
+        return True
+    for mark in sentence.find(cues("schedule")):
+        if sentence.find(_REPORT, mark.start - 30, mark.end + 45) and not is_time_of_day(
+            sentence, mark
+        ):
+            return not sentence.has(cues("event", "next_report")) and not sentence.find(
+                PAST, mark.end
+            )
+    verbs = sentence.find(cues("headline"))
+    if not verbs or sentence.has(PAST | cues("beat", "outcome")) or sentence.part.where != "text":
+        return False
+    ends = [period.ends for period in sentence.periods]
+    names_day = any(
+        written not in ends and written.start > verbs[0].start for written in sentence.dates
+    )
+    later_words = sentence.words[verbs[0].end :].split()
+    return (
+        names_day
+        or "soon" in sentence.cues
+        or not sentence.part.vocabulary.weekdays.keys().isdisjoint(later_words)
+    )
+
+
+def awaiting_sentence(page: Page, quarters: Quarters, subjects: Subjects) -> Sentence | None:
+    """The first sentence at the head of a page that looks ahead to the case's report."""
+    for sentence in page.text.opening(_HEAD):
+        ends = [period.ends for period in sentence.periods]
+        days = [written for written in sentence.dates if written not in ends]
+        near = [written for written in days if _is_near_cutoff(written, quarters)]
+        if not (announces_report(sentence) or _awaits_day(sentence, near, quarters)):
+            continue
+        places = [quarters.place(period) for period in sentence.periods if period.quarters == 1]
+        is_target = not places or any(place.may_be_target or place.is_doubtful for place in places)
+        if is_target and (near or not days) and subjects.takes_part_in(sentence):
+            return sentence
+    return None
+
+
+def _is_near_cutoff(written: WrittenDate, quarters: Quarters) -> bool:
+    cutoff = quarters.cutoff_day
+    return cutoff - _EARLIEST <= written.nearest(cutoff) <= cutoff + _LATEST
+
+
+def _awaits_day(sentence: Sentence, days: list[WrittenDate], quarters: Quarters) -> bool:
+    """ "We'll see on July 22", where that is the day of the report."""
+    return "event" not in sentence.cues and any(
+        written.nearest(quarters.cutoff_day) == quarters.report_date
+        and sentence.find(cues("expect", "schedule"), written.start - 45, written.start)
+        for written in days
+    )
