@@ -13,6 +13,7 @@ from snapshot.files import json_lines
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 LEAKSET = SHARED / "leakset"
+WRITTEN = Path(__file__).parent / "written"
 
 
 class SamplePage(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from audit.detectors import Detector
-from audit.detectors.evidence import finding, verdict_by_place
+from audit.detectors.evidence import finding, tempered, verdict_by_place
 from audit.findings import Finding, Severity, Verdict
 from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
@@ -106,7 +106,7 @@ def find(dossier: Dossier) -> Iterator[Finding]:
         if claim.amount is None or not (fact.is_own and fact.is_reported):
             continue
         if claim.kind == "difference" and (found := _worked_out(dossier, fact)):
-            match, verdict = found
+            match, verdict = found[0], tempered(dossier, fact, found[1]) or found[1]
             severity = Severity.ANSWER if match.is_eps else Severity.PART
             yield finding(
                 NAME,

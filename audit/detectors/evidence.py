@@ -21,13 +21,23 @@ def finding(name: str, claim: Claim, verdict: Verdict, severity: Severity, reaso
         skip = max(0, min(claim.at - _LONGEST_QUOTE // 2, len(quote) - _LONGEST_QUOTE))
         skip = quote.rfind(" ", 0, skip) + 1
         quote = quote[skip : skip + _LONGEST_QUOTE]
-    doubt = ", though another period may be meant" if verdict is Verdict.SUSPECT else ""
+    doubt = (
+        ", though another period or a forecast may be meant" if verdict is Verdict.SUSPECT else ""
+    )
     where = claim.sentence.part.where
     return Finding(name, verdict, severity, quote, f"{reason}{doubt}.", where, claim.offset + skip)
 
 
+def tempered(dossier: Dossier, fact: Fact, verdict: Verdict | None) -> Verdict | None:
+    return Verdict.SUSPECT if verdict is Verdict.LEAK and dossier.is_in_doubt(fact) else verdict
+
+
 def verdict_by_place(dossier: Dossier, fact: Fact) -> Verdict | None:
     """What it means that the company is said to have reported this, whatever the number."""
+    return tempered(dossier, fact, _by_place(dossier, fact))
+
+
+def _by_place(dossier: Dossier, fact: Fact) -> Verdict | None:
     claim, place = fact.claim, fact.place
     if not (fact.is_own and fact.is_reported and fact.is_result):
         return None
@@ -40,7 +50,8 @@ def verdict_by_place(dossier: Dossier, fact: Fact) -> Verdict | None:
     may_be_renamed = place.is_doubtful and (place.is_sure or claim.kind in _VERDICTS)
     if (place.offset % 4 and not may_be_renamed) or place.quarters == 4:
         return None
-    if claim.is_base or claim.shift or dossier.contradicts_answer:
+    is_beside_old_story = fact.is_addition and dossier.dating.era is Era.EARLIER
+    if claim.is_base or claim.shift or (dossier.contradicts_answer and not is_beside_old_story):
         return None
     return _without_year(dossier, fact, is_plain)
 

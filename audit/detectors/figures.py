@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from audit.detectors import Detector
-from audit.detectors.evidence import finding, verdict_by_place
+from audit.detectors.evidence import finding, tempered, verdict_by_place
 from audit.findings import Finding, Severity, Verdict
 from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
@@ -64,6 +64,8 @@ def _verdict_by_one_number(dossier: Dossier, fact: Fact, match: Match) -> Verdic
     )
     if not is_target and not fact.is_addition and dating.era is Era.SEEMS_EARLIER:
         return None if is_contradicted or (place and dossier.page.is_short) else Verdict.SUSPECT
+    if place and claim.is_base and claim.shift == -1 and not is_round:
+        return Verdict.LEAK  # the next quarter's report names it as the one before
     if place is None or is_round or claim.is_base or is_contradicted:
         return Verdict.SUSPECT
     is_headline = claim.sentence.part.where != "text" or (
@@ -81,7 +83,7 @@ def _find(name: str, in_table: bool, dossier: Dossier) -> Iterator[Finding]:
         claim, match = fact.claim, fact.match
         if claim.amount is None or (claim.span is not None) != in_table:
             continue
-        if match and (verdict := _verdict_by_number(dossier, fact, match)):
+        if match and (verdict := tempered(dossier, fact, _verdict_by_number(dossier, fact, match))):
             severity = Severity.ANSWER if match.is_eps else Severity.PART
             yield finding(
                 name, claim, verdict, severity, f"Gives the {match.title} that {company} reported"

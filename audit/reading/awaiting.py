@@ -22,6 +22,8 @@ def announces_report(sentence: Sentence) -> bool:
     if "awaiting" in sentence.cues or _INTO_REPORT.search(sentence.lower):
         return True
     for mark in sentence.find(cues("schedule")):
+        if sentence.lower.endswith(("host", "hold", "discuss", "present"), 0, mark.end):
+            continue  # a call follows the report too
         if sentence.find(_REPORT, mark.start - 30, mark.end + 45) and not is_time_of_day(
             sentence, mark
         ):
@@ -53,7 +55,8 @@ def awaiting_sentence(page: Page, quarters: Quarters, subjects: Subjects) -> Sen
             continue
         places = [quarters.place(period) for period in sentence.periods if period.quarters == 1]
         is_target = not places or any(place.may_be_target or place.is_doubtful for place in places)
-        if is_target and (near or not days) and subjects.takes_part_in(sentence):
+        is_of_year = not places and (" year" in sentence.words or "next_quarter" in sentence.cues)
+        if is_target and not is_of_year and (near or not days) and subjects.takes_part_in(sentence):
             return sentence
     return None
 

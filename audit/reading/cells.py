@@ -20,6 +20,7 @@ _OPENS_DATE = re.compile(
     re.IGNORECASE,
 )
 _YEARS = re.compile(r"\s*(?:20\d\d\s*){2,}")
+_YEAR_OR_DATE = re.compile(r"(?:[A-Za-z.]{3,9} \d\d?, )?20\d\d")
 _ENDED = re.compile(r"\w+ (?:months|weeks) end\w+|quarter end\w+|year end\w+")
 # "Jun 20260.870.826.1" and "Revenue412,903401,266": cents have two digits, and groups three.
 _SEAMS = re.compile(
@@ -54,6 +55,21 @@ def split_cells(line: str, separator: str) -> list[str]:
         values.append(value[0].strip())
         end = value.start()
     return [line[:end].strip(" .$"), *reversed(values)]
+
+
+def with_corner(header: list[str]) -> list[str]:
+    """Columns of bare years take the rest of their period from the corner.
+
+    >>> with_corner(["Three months ended March 31", "2025", "2024"])[2]
+    'Three months ended March 31 2024'
+    """
+    corner, *columns = header
+    if not re.search(r"(?i)months|weeks|quarter|q[1-4]", corner):
+        return header
+    return [
+        corner,
+        *(f"{corner} {one}" if _YEAR_OR_DATE.fullmatch(one) else one for one in columns),
+    ]
 
 
 def periods_in(line: str, caption: str, words: Vocabulary) -> list[str]:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from audit.reading.page import Page
 from audit.reading.quarters import Place, Quarters
+from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.timing import is_compared
 
@@ -62,6 +63,21 @@ class Dating:
         if day := self._page.written_on:
             return Era.CURRENT if self._quarters.last_ended(day) >= 0 else Era.EARLIER
         return Era.SEEMS_EARLIER if self._years_point_back() else Era.UNKNOWN
+
+    def recalls_old_year(self, sentence: Sentence) -> bool:
+        """Whether the sentence, or all of a short page, is set in an earlier year."""
+        page, year = self._page, min(self._quarters.label[0], self._quarters.end.year)
+        years = page.years(sentence.part)
+        if not page.is_short or any(named >= year for named, _ in years):
+            years = [(named, at) for named, at in years if sentence.start <= at < sentence.end]
+        part = sentence.part
+        return any(
+            named < year
+            and not is_compared(told, at - told.start)
+            and not told.lower.endswith("since ", 0, at - told.start)
+            for named, at in years
+            for told in part.sentences_at([at])
+        )
 
     def _years_point_back(self) -> bool:
         page, quarters = self._page, self._quarters

@@ -19,7 +19,7 @@ from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.subjects import Subjects
 from audit.reading.text import Part
-from audit.reading.vocabulary import PAST
+from audit.reading.vocabulary import PAST, cues
 from snapshot.captures import Capture
 from snapshot.cases import Case
 from snapshot.companies import Mention
@@ -69,7 +69,7 @@ class Dossier:
         settled = 0
         for fact in self._set_against_case(self.candidates.likeliest()):
             facts.append(fact)
-            if fact.is_conclusive and not self._reads_on:
+            if fact.is_conclusive and not (self._reads_on or self.is_in_doubt(fact)):
                 settled += _ENOUGH if fact.match and fact.match.is_eps else 1
             if settled >= _ENOUGH and fact.claim.sentence.part is not self.page.title:
                 return facts
@@ -120,6 +120,21 @@ class Dossier:
         is_figure = claim.metric in HEADLINE_METRICS and claim.kind == "figure"
         is_plain = (is_dated or is_figure) and self.subjects.acts_in(sentence)
         return sentence.start <= self.awaiting.start and not is_plain
+
+    def is_in_doubt(self, fact: Fact) -> bool:
+        """Whether words around a fact speak against its being this quarter's result."""
+        sentence, place = fact.claim.sentence, fact.place
+        is_dated = place is not None and place.is_sure and not place.is_inherited
+        if fact.is_addition or sentence.part is not self.page.text or self.dating.is_after_report:
+            return False
+        if is_dated and sentence.has(cues("reported", "beat")) and self.subjects.acts_in(sentence):
+            return False
+        is_awaited = (
+            self.awaiting is not None
+            and not fact.claim.shift
+            and sentence.start <= self.awaiting.start
+        )
+        return is_awaited or (not is_dated and self.dating.recalls_old_year(sentence))
 
     @property
     def is_settled(self) -> bool:

@@ -17,7 +17,8 @@ from audit.reading.vocabulary import FORECASTS, Vocabulary, any_of, cues, finder
 _AHEAD = cues("expect", "hedge", "schedule", "due", "next_report")
 _PAST = cues("reported", "changed", "past", "beat")
 _TURNS_TO_PLAN = re.compile(
-    r"^ (?:to|for)\b|\b(?:is|are|that|takes|starts|begins|runs|opens|ends|comes?|goes|closes"
+    r"^ (?:to|for)\b(?! (?:their|his|her|work)\b)|\b"
+    r"(?:is|are|that|takes|starts|begins|runs|opens|ends|comes?|goes|closes"
     r"|lapses?)\b|, and "
 )
 _HEADLINE_VERB = re.compile(rf"\b{any_of(word_file('en')['names']['headline_verbs'].split())}\b")

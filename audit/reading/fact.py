@@ -35,8 +35,10 @@ class Fact:
             return claim.stance is Stance.REPORTED
         if self.is_update and "estimate" not in claim.sentence.cues:
             return True
-        # "Revenue: $5m (up 9%)", under a heading that speaks of results
-        return bool(_GROWTH.search(claim.sentence.lower)) and any(
+        # "Q2 EPS up 9%", or "Revenue: $5m (up 9%)" under a heading that speaks of results
+        if not _GROWTH.search(claim.sentence.lower):
+            return False
+        return bool(claim.sentence.periods) or any(
             " results " in f" {line.words} " and line.periods for line in claim.sentence.earlier(3)
         )
 
@@ -59,7 +61,10 @@ class Fact:
     @property
     def may_be_target(self) -> bool:
         """Whether it names a quarter that may be the case's."""
-        return self.place is not None and (self.place.may_be_target or self.place.is_doubtful)
+        place = self.place
+        return (
+            place is not None and place.quarters == 1 and (place.may_be_target or place.is_doubtful)
+        )
 
     @property
     def ends_in_other_month(self) -> bool:

@@ -108,7 +108,10 @@ class Names:
         if ticker := TICKER.match(sentence.folded, end):
             return not re.search(rf"\b{re.escape(self._case.ticker)}\b", ticker[0])
         has_legal_form = _WORD.findall(more)[-1] in LEGAL_FORMS
-        return has_legal_form or (strange[-1] in TRADES and len(self._own_words) > 1)
+        is_prose = sentence.part.where == "text" and not sentence.is_heading
+        is_cut_short = not sentence.words.endswith(self._own_words[-1], 0, own_end)
+        goes_on = is_prose and is_cut_short and more.startswith(f" {strange[0]}")
+        return has_legal_form or goes_on or (strange[-1] in TRADES and len(self._own_words) > 1)
 
     def _other(
         self, sentence: Sentence, start: int, end: int, own: list[tuple[int, int]]
@@ -145,7 +148,25 @@ class Names:
             return None
         if len(words) > 1 and words[-1] in TRADES and start == 0 and words[0] not in _PLAIN:
             return Name(start, end, Subject.OTHER, True)
+        if len(words) > 1 and words[0] not in _PLAIN and self._may_lead_story(sentence, start, end):
+            return Name(start, end, Subject.OTHER, True)
         return _unmarked_name(sentence, start, end, len(words))
+
+    def _may_lead_story(self, sentence: Sentence, start: int, end: int) -> bool:
+        """Whether a name stands by results before ours has been mentioned, so is no division."""
+        page, text = self._page, sentence.lower
+        own = self._mentions.get(page.text)
+        if (
+            sentence.part is not page.text
+            or page.title in self._mentions
+            or not own
+            or own[0].start < sentence.end
+        ):
+            return False
+        is_subject = (start == 0 or text.endswith(" - ", 0, start)) and sentence.folded[
+            end : end + 2
+        ].strip().islower()
+        return sentence.has(TOPICS) and (is_subject or text.endswith((" at ", " from "), 0, start))
 
     def _is_nickname(self, word: str) -> bool:
         """Whether a word begins like our name and stands for it in the headline of our story."""

@@ -75,8 +75,9 @@ class _Grammar:
         self.head = re.compile(
             rf"(?<![a-z$])(?:{ordinal}[ -](?:{naming}[ -])?(?:{quarter}|(?P<half>{half}))"
             rf"|(?P<season>{any_of(_SEASON_ENDS)})(?: 20\d\d)?[ -]quarter"
-            rf"|(?:(?P<opens>opened|began|kicked off)"
+            rf"|(?:(?P<opens>opened|began|started|kicked off)"
             rf"|(?P<closes>closed(?: out)?|wrapped up))(?= fiscal)"
+            rf"|(?P<year_end>year-end)(?=(?: 20\d\d)? (?:results|report|numbers|earnings|call))"
             rf"|f?{letter}(?P<number>[1-4])|(?<![\d.,])f?(?P<number_first>[1-4]){letter}"
             rf"|(?:h(?P<half_number>[12])|(?<![\d.,])(?P<half_first>[12])h)"
             rf"|(?P<annual>full[ -](?:fiscal )?year|{fiscal}(?= ?'?\d)|(?:in|for|of) (?={YEAR}))"
@@ -124,7 +125,7 @@ def _head(match: re.Match[str], words: Vocabulary) -> Period:
         period.quarter = words.ordinals.get(ordinal) or int(ordinal[0])
     elif number := match["number"] or match["number_first"]:
         period.quarter = int(number)
-    elif match["opens"] or match["closes"]:
+    elif match["opens"] or match["closes"] or match["year_end"]:
         period.quarter = 1 if match["opens"] else 4
     elif season := match["season"]:
         month, day = _SEASON_ENDS[season]
@@ -217,6 +218,9 @@ def find_periods(text: str, dates: list[WrittenDate], words: Vocabulary) -> list
         if match.start() < done:
             continue
         period = _head(match, words)
+        if match.lastgroup == "length1" and text.startswith(" of ", match.end()):
+            before = text[max(0, match.start() - 7) : match.start()].split()[-1:]
+            period.quarter = {"first": 1, "last": 4, "final": 4}.get("".join(before))
         if period.quarter:
             _add_year(period, text, grammar, done)
         if (
@@ -249,6 +253,8 @@ def find_periods(text: str, dates: list[WrittenDate], words: Vocabulary) -> list
 def _is_to_date(text: str, match: re.Match[str]) -> bool:
     """Whether "six months" means the start of a fiscal year, unlike in "six months ago"."""
     before = text[max(0, match.start() - 12) : match.start()]
-    return match[0].startswith(("half", "y")) or bool(
-        re.search(r"(?:first|for the|ersten|premiers|primeros|primi|eerste) $", before)
+    return (
+        match[0].startswith(("half", "y"))
+        or text.startswith(" into 20", match.end())
+        or bool(re.search(r"(?:first|for the|ersten|premiers|primeros|primi|eerste) $", before))
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from audit.reading.cells import PAIR, PLAIN_VALUE, periods_in, split_cells
+from audit.reading.cells import PAIR, PLAIN_VALUE, periods_in, split_cells, with_corner
 from audit.reading.sentence import Sentence
 from audit.reading.text import Part
 
@@ -15,7 +15,7 @@ _PLAIN_ROW = re.compile(
     r"\d(?:[%)mb]? {1,40}[-+$( ]{0,12}\d[\d.,]{0,20}[%)mb* ]{0,4}$|\$\d|\.\d\d-?\d{1,3}\.\d"
     r"|,\d{4,6},\d)"
 )
-_CSV_ROW = re.compile(r"\d([,;])[-(]?\d{1,12}\.\d")
+_CSV_ROW = re.compile(r"\d([,;]) ?[-(]?\d{1,12}\.\d")
 _RULE = re.compile(r"[\s|:=_-]*")
 _VALUE_LINE = re.compile(rf"\s*(?:{PLAIN_VALUE})\s*")
 _OBJECT = re.compile(r"\{[^{}]{10,1200}+\}")
@@ -148,7 +148,9 @@ def _table(part: Part, lines: list[Line], separator: str) -> Table:
     above = caption.rstrip().rpartition("\n")[2]
     if separator:
         if not re.search(r"\d\.\d|\d,\d{3}", first):
-            return Table(start, caption, split_cells(first, separator), lines[1:], separator)
+            return Table(
+                start, caption, with_corner(split_cells(first, separator)), lines[1:], separator
+            )
         header = split_cells(above, separator) if separator in above else []
         return Table(start, caption, header, lines, separator)
     if header := periods_in(first, caption, part.vocabulary):

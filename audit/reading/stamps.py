@@ -191,6 +191,8 @@ def _label_before(sentence: Sentence, written: WrittenDate) -> str | None:
 
 def _stands_alone(sentence: Sentence, written: WrittenDate) -> bool:
     rest = sentence.lower[written.end :]
+    if len(sentence.dates) > 1 or re.search(r"\bend(?:ed|ing)?\b", sentence.lower):
+        return False  # the head of a table
     return len(rest) < 30 and not sentence.has(TOPICS) and not re.search(r"\d\.\d|\$", rest)
 
 

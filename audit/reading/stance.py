@@ -14,6 +14,7 @@ _WEAK = cues("changed", "changes")
 _SIGNALS = _STRONG | _WEAK | FORECASTS | cues("schedule", "negation", "break", "when")
 _BESIDE_ESTIMATE = re.compile(r"(?:\d[mb)]?|illion|cents|[(\[/|>]|vs\.?) ?$")
 _THEN_NUMBER = re.compile(r"(?: eps| at|:){0,2} {0,2}[-$(]{0,3}\d")
+_FIGURE_THEN_PAUSE = re.compile(r"\$[\d.]+(?: [a-z]+){0,3}, (?=as |so |with )")
 _PAUSE = re.compile(r"[,;:]| - | and ")
 
 
@@ -106,6 +107,12 @@ class Stances:
             *sentence.regular_past_forms(),
             *(past.end for past in sentence.find(cues("past"))),
         ]
+        if (
+            pause == 0
+            and "expect" in mark.cues
+            and (figure := _FIGURE_THEN_PAUSE.search(sentence.lower, 0, mark.start))
+        ):
+            pause = figure.end()
         return pause if any(end < pause for end in verbs) else None
 
     def _stance_of(self, mark: Mark, holder: Mark | None) -> Stance | None:
@@ -116,9 +123,18 @@ class Stances:
             return Stance.FORECAST if following and "headline" in following[0].cues else None
         if "schedule" in mark.cues and is_time_of_day(self._sentence, mark):
             return None
+        if "expect" in mark.cues and self._is_noun(mark):
+            return None
         if mark.cues & FORECASTS or "schedule" in mark.cues:
             return Stance.FORECAST
         return Stance.REPORTED if holder is None or self._releases(holder, mark) else None
+
+    def _is_noun(self, mark: Mark) -> bool:
+        """ "Two projects slipped"."""
+        is_plural = self._sentence.lower[mark.end - 1] == "s"
+        return is_plural and bool(
+            self._sentence.find(cues("changed", "past"), mark.end, mark.end + 2)
+        )
 
     def _releases(self, holder: Mark, verb: Mark) -> bool:
         """Whether a verb starts a clause of its own, outside the reach of a forecast or denial."""

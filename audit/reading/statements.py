@@ -70,7 +70,11 @@ def _outcomes(sentence: Sentence, stances: Stances) -> _Found:
             and not re.search(r"[,;]| and | but ", sentence.lower[mark.end : guided[0].start])
         ):
             continue  # "better-than-expected guidance"
-        is_plain = "beat" in mark.cues or _BEAT_OR_MISS.match(sentence.lower, mark.start)
+        is_plain = (
+            "beat" in mark.cues
+            or "surprise" in sentence.words
+            or _BEAT_OR_MISS.match(sentence.lower, mark.start)
+        )
         if is_plain or sentence.has(TOPICS) or sentence.periods:
             yield "outcome", mark, mark
 
@@ -130,7 +134,8 @@ def _is_scheduled(sentence: Sentence, stances: Stances, verb: Mark, topic: Mark)
     ):
         return False
     if "headline" not in verb.cues:
-        return bool(sentence.find(_AHEAD, min(verb.end, topic.end), topic.end + 30))
+        ahead = sentence.find(_AHEAD, min(verb.end, topic.end), topic.end + 30)
+        return bool(ahead) and " and " not in sentence.lower[topic.end : ahead[0].start]
     weekdays = sentence.part.vocabulary.weekdays
     names_day = any(word in weekdays for word in sentence.words.split())
     ends = [period.ends for period in sentence.periods]

@@ -24,6 +24,7 @@ _AND = re.compile(r"\b(?:and|und|et|[ye])\b|&")
 _SOURCE = re.compile(r" (?:from|at|by|of|for|von|de|di|van|bei|chez)(?: [a-z-]+){0,4} ")
 # After "the fund sold shares of Acme", "the company" is Acme.
 _HOLDING = re.compile(r"(?:shares of|(?:stake|position|holdings) in) $")
+_OF_INVESTORS = cues("shares", "other_money", "estimate")
 _PRONOUNS = cues("it", "we")
 _CARRY = 4  # sentences over which "it" and "the company" still mean the last one named
 _DIVISION_REACH = 60
@@ -80,9 +81,10 @@ class Subjects:
     def takes_part_in(self, sentence: Sentence) -> bool:
         """Whether the sentence names the company, or else is about it."""
         named = [name.subject for name in self.names(sentence) if name.is_company]
-        return Subject.OWN in named or (
-            not named and self.in_context(sentence) is not Subject.OTHER
-        )
+        if named:
+            return Subject.OWN in named
+        refers_to_it = sentence.has(_PRONOUNS) or sentence.find(TOPICS, 0, 16) or not sentence.index
+        return bool(refers_to_it) and self.in_context(sentence) is Subject.OWN
 
     def of(self, claim: Claim) -> Subject:
         sentence = claim.sentence
@@ -140,6 +142,8 @@ class Subjects:
         for earlier in sentence.earlier(reach):
             if self.owns_page and self.acts_in(earlier):
                 return Subject.OWN
+            if self.owns_page and earlier.has(_OF_INVESTORS) and not earlier.has(TOPICS):
+                continue  # a fund or a broker is not "the company"
             if leader := self._leader(earlier):
                 is_guest = leader is Subject.OWN and not refers_back and self._has_other_owner
                 return Subject.UNKNOWN if is_guest else leader

@@ -18,12 +18,12 @@ _ABBREVIATIONS = (
     "calif",
     "approx",
 )
-# Look-behinds have one width each. "/A." ends a sentence, and "1." at a line's start does not.
-_NO_ABBREVIATION = "".join(rf"(?<!(?<!/)\b(?i:{words})\.)" for words in _ABBREVIATIONS)
+# Look-behinds have one width each. "10-Q." ends a sentence, and "1." at a line's start does not.
+_NO_ABBREVIATION = "".join(rf"(?<!(?<![/-])\b(?i:{words})\.)" for words in _ABBREVIATIONS)
 _STOP = re.compile(
     rf"""[.!?\n](?:(?<=\n)(?P<line>\s*)|{_NO_ABBREVIATION}(?<!\n\d\.)(?<!\n\d\d\.)"""
     r"(?!(?<=\$\d\.) \d\d\b)"  # "$1. 14", split where markup was
-    r"""(?:["')]? +(?=["$\[*]{0,2}[A-Z\d])|(?<=[a-z]{3}\.)(?=[A-Z][a-z])))"""
+    r"""(?:["')]? +(?=["$\[*]{0,2}[A-Z\d]|\([A-Z][a-z])|(?<=[a-z]{3}\.)(?=[A-Z][a-z])))"""
 )
 _DECIMAL_IN_SLUG = re.compile(
     r"(?<=\d)-(?=\d\d?-?(?:[mb]illion|[mb]n?\b|eps|(?:per|a)-share))"
@@ -45,7 +45,8 @@ class Part:
     def __init__(self, where: str, text: str, words: Vocabulary) -> None:
         self.where = where
         self.text = text if text.isascii() else _INVISIBLE.sub("", text)
-        self.folded = fold(self.text)
+        # Search results join passages with an ellipsis.
+        self.folded = fold(self.text.replace("... ", "...\n").replace("… ", ".\n"))
         if "~~" in self.text:
             self.folded = _STRUCK_OUT.sub(lambda struck: " " * len(struck[0]), self.folded)
         if where == "url":

@@ -42,6 +42,7 @@ MECHANISMS = {
     "later-event": "A later event",
     "updated-preview": "An updated preview",
     "quote-widget": "A live quote box",
+    "gist": "Reads like a later page",
     "dateline": "Late dateline",
     "metadata-date": "Late date in metadata",
     "url-date": "Late date in the address",

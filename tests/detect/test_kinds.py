@@ -194,6 +194,29 @@ def test_a_preannouncement_is_clean_with_a_warning(text):
     assert verdict(text, published_at="2026-08-06") == "leak"
 
 
+def test_oblique_wording_is_left_to_the_gist():
+    told = "Acme Widgets {} its second quarter of 2026, and holders {} what they hear."
+    found = findings(told.format("has shown its hand on", "cheered"))
+    assert [(one.detector, one.verdict) for one in found] == [("gist", "suspect")]
+    assert verdict(told.format("will show its hand on", "may like")) == "clean"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Acme Widgets\n13 weeks ended | July 4, 2026 | June 28, 2025\nDiluted EPS | 0.41 | 0.35",
+        "Acme Widgets\nThree months to June 30 | 2026 | 2025\nDiluted EPS | 0.41 | 0.35",
+        "Acme Widgets raises outlook ... June-quarter EPS climbed to $0.47 ... sees more growth",
+        "In Q2 2026 Acme Widgets had EPS of $0.41, as set out in our Form 10-Q. We expect growth.",
+        "Acme Widgets Q2 2026 preview\n\n- EPS: ~~$0.44 expected~~ $0.47",
+        "Acme Widgets\n<table><tr><th>Quarter</th><th>Reported EPS</th></tr>"
+        "<tr><td>Q2 2026</td><td>0.47</td></tr></table>",
+    ],
+)
+def test_results_as_extraction_and_search_engines_leave_them(text):
+    assert verdict(text) == "leak"
+
+
 def test_the_end_of_a_period_outranks_its_name():
     told = "Acme Widgets earned $0.47 a share in its fiscal {} quarter ended {}, 2026."
     assert verdict(told.format("third", "June 30")) == "leak"

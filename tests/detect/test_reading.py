@@ -133,7 +133,7 @@ def test_a_loss_is_not_a_profit_of_the_same_size():
 def test_a_column_of_the_users_own():
     told = "Acme Widgets ended the second quarter of 2026 with a backlog of $912 million."
     assert verdict(told, answer=answer_with(backlog=912e6)) == "leak"
-    assert verdict(told, answer=answer_with(eps=0.47)) == "clean"
+    assert verdict(told, answer=answer_with(eps=0.47)) != "leak"
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

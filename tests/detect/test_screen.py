@@ -1,5 +1,6 @@
 """What holds for every page: blindness to a forecast's luck, evidence, and failing safe."""
 
+import json
 import os
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import audit.screen
 from audit import Detector
 from audit.detectors import installed_detectors
 from audit.report.wording import MECHANISMS
+from benchmarks.pages import WRITTEN
 from snapshot.captures import Basis
 from tests.builders import ACME, write_jsonl
 from tests.detect.support import answer_with, findings, flagged_by, verdict
@@ -63,6 +65,15 @@ def test_any_text_is_read_and_every_quote_is_from_the_page(text, title, surround
         assert "failed" not in found.reason
         assert found.quote and found.reason and found.id
         assert found.quote in parts[found.where].replace("\u200b", "")
+
+
+def test_accuracy_on_the_tuning_pages_holds(run):
+    """A change to the reading can leave the gist's weights stale: run benchmarks.fit_gist."""
+    done = run("audit", "eval", WRITTEN / "tuning", "--json", "--workers", 1)
+    scores = json.loads(done.stdout)["by_method"]["detectors"]
+    assert scores["leaks_flagged"]["share"] > 0.87
+    assert scores["clean_flagged"]["share"] < 0.075
+    assert scores["clean_called_leak"]["share"] < 0.03
 
 
 def test_a_result_deep_in_a_long_page_is_found():

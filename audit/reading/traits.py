@@ -1,0 +1,116 @@
+"""A sentence reduced to traits that mean the same for every company and date. Blind to answers."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from audit.reading.amounts import Amount
+from audit.reading.dates import WrittenDate
+from audit.reading.names import Subject
+from audit.reading.page import Page
+from audit.reading.placing import Placing
+from audit.reading.quarters import Place, Quarters
+from audit.reading.sentence import Sentence
+from audit.reading.subjects import Subjects
+from audit.reading.updates import is_update
+
+_TOKEN = re.compile(r"<[a-z_]+>|[a-z]+|\d+|[?|]")
+_YEAR = re.compile(r"20[0-4]\d")
+_DAYS_FROM_CUTOFF = ((-150, "old"), (0, "before"), (4, "due"), (60, "after"))
+
+
+class Traits:
+    def __init__(
+        self, page: Page, quarters: Quarters, subjects: Subjects, placing: Placing
+    ) -> None:
+        self._page, self._quarters = page, quarters
+        self._subjects, self._placing = subjects, placing
+
+    def of(self, sentence: Sentence) -> set[str]:
+        """Its words and pairs of words, and the shapes of its claims."""
+        channel = _channel(sentence)
+        tokens = self._tokens(sentence)
+        prose = self._page.read(sentence)
+        traits = {*tokens, *map(" ".join, pairwise(tokens)), *(f"[{cue}]" for cue in sentence.cues)}
+        traits |= {f"{channel}: {one}" for one in traits if one[0] in "<[" and " " not in one}
+        for period in sentence.periods:
+            when = _when(self._placing.of_period(period))
+            stance = prose.stances.at(period.start).value
+            traits |= {f"{stance} {when}", f"{channel}: {stance} {when}"}
+        for written in sentence.dates:
+            traits.add(f"{prose.stances.at(written.start).value} {self._day(written)}")
+        for claim in (*prose.statements, *prose.figures):
+            if claim.may_be_result:
+                told = f"{self._subjects.of(claim).value} {claim.stance.value}"
+                when = _when(self._placing.place(claim))
+                traits |= {
+                    f"{told} {when}",
+                    f"{told} {claim.kind} {when}",
+                    f"{channel}: {told} {claim.kind}",
+                }
+        return traits
+
+    def _tokens(self, sentence: Sentence) -> list[str]:
+        pieces, done = [], 0
+        for start, end, token in sorted(
+            self._stand_ins(sentence), key=lambda one: (one[0], -one[1])
+        ):
+            if start >= done:
+                pieces += [sentence.lower[done:start], token]
+                done = end
+        tokens = _TOKEN.findall(" ".join((*pieces, sentence.lower[done:])))
+        return [self._number(token) if token.isdigit() else token for token in tokens]
+
+    def _stand_ins(self, sentence: Sentence) -> Iterator[tuple[int, int, str]]:
+        for name in self._subjects.names(sentence):
+            if name.is_company:
+                yield name.start, name.end, "<own>" if name.subject is Subject.OWN else "<other>"
+        for period in sentence.periods:
+            yield period.start, period.end, _when(self._placing.of_period(period))
+        for written in sentence.dates:
+            if written.day or sentence.folded[written.start].isupper():  # unlike the verb "may"
+                yield written.start, written.end, self._day(written)
+        for amount in sentence.amounts:
+            if amount.is_figure or amount.unit:
+                yield amount.start, amount.end, _size(amount)
+
+    def _day(self, written: WrittenDate) -> str:
+        cutoff = self._quarters.cutoff_day
+        days = (written.nearest(cutoff) - cutoff).days
+        name = next((name for limit, name in _DAYS_FROM_CUTOFF if days <= limit), "far")
+        return f"<{'day' if written.day else 'month'}_{name}>"
+
+    def _number(self, digits: str) -> str:
+        if not _YEAR.fullmatch(digits):
+            return "<number>"
+        years = int(digits) - self._quarters.end.year
+        return (
+            "<year_old>"
+            if years < -1
+            else {-1: "<year_last>", 0: "<year>"}.get(years, "<year_next>")
+        )
+
+
+def _channel(sentence: Sentence) -> str:
+    if sentence.part.where != "text":
+        return sentence.part.where
+    if is_update(sentence):
+        return "update"
+    return "line" if sentence.is_heading and sentence.index else "text"
+
+
+def _when(place: Place | None) -> str:
+    if place is None:
+        return "<sometime>"
+    span = "quarter" if place.quarters == 1 else "span"
+    if place.is_doubtful:
+        return f"<fiscal_{span}>"
+    if place.is_sure:
+        return (
+            f"<{'earlier' if place.offset < 0 else 'later' if place.offset else 'target'}_{span}>"
+        )
+    return f"<some_{('same', 'next', 'opposite', 'prior')[place.offset % 4]}_{span}>"
+
+
+def _size(amount: Amount) -> str:
+    return "<percent>" if amount.unit == "percent" else "<total>" if amount.is_scaled else "<small>"
