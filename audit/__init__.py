@@ -6,17 +6,23 @@ The names here are the public API: what another package needs to add a detector.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from audit.findings import Finding, Severity, Verdict
-
 if TYPE_CHECKING:
     from audit.answers import Answer
     from audit.detectors import Detector
+    from audit.findings import Finding, Severity, Verdict
     from audit.reading.dossier import Dossier
 
 __all__ = ["Answer", "Detector", "Dossier", "Finding", "Severity", "Verdict"]
 
 # Imported on first use, so that `--help` does not wait for the word lists.
-_HOMES = {"Answer": "answers", "Detector": "detectors", "Dossier": "reading.dossier"}
+_HOMES = {
+    "Answer": "answers",
+    "Detector": "detectors",
+    "Dossier": "reading.dossier",
+    "Finding": "findings",
+    "Severity": "findings",
+    "Verdict": "findings",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -1,5 +1,7 @@
 """How long `--help` takes. A server's start is measured in ``benchmarks.serving``."""
 
+import compileall
+from pathlib import Path
 from statistics import median
 
 from benchmarks.commands import cost_of
@@ -9,6 +11,8 @@ _REPEATS = 11
 
 
 def main() -> None:
+    for package in ("snapshot", "audit"):  # as an installer would
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     for program in ("snapshot", "audit"):
         costs = [cost_of(program, "--help") for _ in range(_REPEATS)]
         seconds, cpu_seconds, _ = map(median, zip(*costs, strict=True))

@@ -68,7 +68,9 @@ def _with_year(dossier: Dossier, fact: Fact, place: Place, is_plain: bool) -> Ve
         metrics = {other.claim.metric for other in dossier.headline_figures}
         return None if dating.era is Era.EARLIER or (may_be_renamed and len(metrics) > 1) else doubt
     if place.quarters == 4 and place.by_label:  # "in 2026" is also said of a year under way
-        is_annual = fact.claim.kind == "release" and "year" in fact.claim.sentence.words
+        is_annual = (
+            fact.claim.kind in ("release", "outcome") and "year" in fact.claim.sentence.words
+        )
         is_annual |= (
             place.offset == 0 and fact.claim.kind == "figure" and not dating.is_before_report
         )

@@ -21,8 +21,12 @@ def _verdict_by_number(dossier: Dossier, fact: Fact, match: Match) -> Verdict | 
     if (place and place.quarters != 1) or fact.ends_in_other_month:
         return None
     is_target = place is not None and place.is_target and not place.is_doubtful
+    if is_target and place and place.is_inherited and not claim.metric:
+        is_target = False  # a bare number, somewhere on a page about the quarter
     is_exact = (
-        match.digits >= _TOO_EXACT_FOR_CHANCE and not match.is_eps and bool(claim.metric or place)
+        match.digits >= _TOO_EXACT_FOR_CHANCE
+        and not match.is_eps
+        and bool(claim.metric or (place and not place.is_inherited))
     )
     is_stated = fact.is_reported or claim.span is not None or claim.is_base or fact.is_update
     if not (is_stated or is_target) or not (is_target or is_exact or dossier.has_two_figures):

@@ -16,6 +16,8 @@ def gist_of(dossier: Dossier) -> Gist | None:
     page = dossier.page
     if len(page.text.text) > LONGEST or not (dossier.names_company and page.is_readable):
         return None
+    if dossier.subjects.is_given:
+        return None  # a prompt or a model's own words, which it was not fitted to
     if dossier.dating.predates_report or dossier.dating.predates_period_end:
         return None
     if dossier.is_settled or dossier.contradicts_answer or dossier.announces_early:

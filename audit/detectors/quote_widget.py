@@ -16,7 +16,7 @@ from audit.reading.vocabulary import Cue, cues
 
 NAME = "quote-widget"
 _REACH = 40  # characters from a label to its date
-_ENDS_SENTENCE = re.compile(r"[a-z]{4}\. ")
+_ENDS_FIELD = re.compile(r"[a-z]{4}\. |\d\.\d.*\n")
 _PERIOD_LABEL = re.compile(
     r"(?:\n|\| )(previous|last|latest|most recent|next|upcoming)(?: reported)?(?: (?:quarter|period"
     r"|earnings|report|results))?(?: reported)?[ :|\n]{1,5}(?:period\s)?(?=q\d|f[qy]|\d)"
@@ -35,7 +35,7 @@ def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, Wri
             if (
                 not written
                 or written.start > end - at + reach
-                or _ENDS_SENTENCE.search(rest, 0, written.start)
+                or _ENDS_FIELD.search(rest, 0, written.start)
             ):
                 continue
             sentence = part.sentence(part.index_at(at))

@@ -17,9 +17,8 @@ from audit.reading.vocabulary import FORECASTS, Vocabulary, any_of, cues, finder
 _AHEAD = cues("expect", "hedge", "schedule", "due", "next_report")
 _PAST = cues("reported", "changed", "past", "beat")
 _TURNS_TO_PLAN = re.compile(
-    r"^ (?:to|for)\b(?! (?:their|his|her|work)\b)|\b"
-    r"(?:is|are|that|takes|starts|begins|runs|opens|ends|comes?|goes|closes"
-    r"|lapses?)\b|, and "
+    r"^ (?:to|for)\b(?! (?:their|his|her|work)\b)|, and "
+    r"|\b(?:is|are|that|takes|starts|begins|runs|opens|ends|comes?|goes|closes|lapses?)\b"
 )
 _HEADLINE_VERB = re.compile(rf"\b{any_of(word_file('en')['names']['headline_verbs'].split())}\b")
 # A past form that tells no time: "is mailed", "the proposed merger", "Unredeemed bonuses".
@@ -96,6 +95,8 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
         for end in (*(m.end for m in sentence.find(_PAST)), *sentence.regular_past_forms())
         if not _PARTICIPLE.search(text, max(0, end - 32), end)
     ]
+    if text.endswith(" that on ", 0, start):  # "said that on May 3 the board met"
+        return any(end > start for end in verbs) and not sentence.has(_AHEAD)
     if before := [end for end in verbs if end <= start]:
         between = text[max(before) : start]
         if (

@@ -9,6 +9,7 @@ from audit.reading.names import Subject
 from audit.reading.quarters import Place
 from audit.reading.stance import Stance
 from audit.reading.updates import is_update
+from audit.reading.vocabulary import cues
 
 HEADLINE_METRICS = ("eps", "revenue", "net_income", "ffo", "nii")
 _GROWTH = re.compile(r"\b(?:up|down) \d")
@@ -33,7 +34,10 @@ class Fact:
         claim = self.claim
         if claim.stance is not Stance.UNSTATED or claim.span:
             return claim.stance is Stance.REPORTED
-        if self.is_update and "estimate" not in claim.sentence.cues:
+        sentence = claim.sentence
+        if "estimate" in sentence.cues:  # "$0.15 a share, ahead of the consensus"
+            return bool(sentence.find(cues("compare"), claim.at))
+        if self.is_update:
             return True
         # "Q2 EPS up 9%", or "Revenue: $5m (up 9%)" under a heading that speaks of results
         if not _GROWTH.search(claim.sentence.lower):
@@ -56,7 +60,8 @@ class Fact:
     def is_conclusive(self) -> bool:
         """Whether it has the company report one of the answer's figures for the very quarter."""
         is_target = self.place is not None and self.place.is_target and not self.place.is_doubtful
-        return is_target and self.is_own and self.is_reported and self.match is not None
+        is_figure = self.match is not None and bool(self.claim.metric)
+        return is_target and is_figure and self.is_own and self.is_reported
 
     @property
     def may_be_target(self) -> bool:

@@ -80,7 +80,12 @@ class Gist:
     def _leads_in(self, sentence: Sentence) -> Iterator[str]:
         dossier = self._dossier
         stances, cutoff = dossier.page.read(sentence).stances, dossier.quarters.cutoff_day
-        if stances.only_forecasts:
+        subjects = dossier.subjects
+        is_of_others = (
+            sentence.part.where == "surroundings"
+            or subjects.named_at(sentence, len(sentence.lower)) is Subject.OTHER
+        )
+        if stances.only_forecasts or (is_of_others and not subjects.acts_in(sentence)):
             return
         for period in sentence.periods:
             place = dossier.placing.of_period(period)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from enum import Enum
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -85,9 +85,7 @@ class Names:
         return self._found[sentence]
 
     def _find(self, sentence: Sentence) -> list[Name]:
-        places = self._mentions.get(sentence.part, [])
-        first, last = (bisect_left(places, (at, 0)) for at in (sentence.start, sentence.end))
-        own = _joined(sentence, places[first:last])
+        own = _joined(sentence, self._mentions_in(sentence))
         names = []
         for start, end in _capitalised_runs(sentence):
             inside = [span for span in own if span[0] < end and start < span[1]]
@@ -96,7 +94,35 @@ class Names:
                 names.append(Name(start, end, Subject.OTHER, True))
             elif not inside and (name := self._other(sentence, start, end, own)):
                 names.append(name)
-        return names + [Name(start, end, Subject.OWN, True) for start, end in own]
+        for start, end in own:
+            is_theirs = self._is_cut_short(sentence, end) and self._namesake_leads
+            is_ticker = sentence.folded[start:end] == self._case.ticker
+            names.append(
+                Name(
+                    start, end, Subject.OTHER if is_theirs and not is_ticker else Subject.OWN, True
+                )
+            )
+        return names
+
+    def _is_cut_short(self, sentence: Sentence, end: int) -> bool:
+        """Whether a mention is only the first word of the name."""
+        return len(self._own_words) > 1 and sentence.words.endswith(self._own_words[0], 0, end)
+
+    @cached_property
+    def _namesake_leads(self) -> bool:
+        """In a story about Acme Gold, a bare "Acme" is not Acme Widgets."""
+        for sentence in self._page.text.sentences_at(
+            m.start for m in self._mentions.get(self._page.text, [])[:1]
+        ):
+            end = _joined(sentence, self._mentions_in(sentence))[0][1]
+            runs = (run for run in _capitalised_runs(sentence) if run[0] < end < run[1])
+            return any(self._is_namesake(sentence, end, stop) for _, stop in runs)
+        return False
+
+    def _mentions_in(self, sentence: Sentence) -> list[Mention]:
+        places = self._mentions.get(sentence.part, [])
+        first, last = (bisect_left(places, (at, 0)) for at in (sentence.start, sentence.end))
+        return places[first:last]
 
     def _is_namesake(self, sentence: Sentence, own_end: int, end: int) -> bool:
         """Whether our name only begins another's, as in "Acme Hospitality Trust (AHT)"."""
@@ -108,9 +134,13 @@ class Names:
         if ticker := TICKER.match(sentence.folded, end):
             return not re.search(rf"\b{re.escape(self._case.ticker)}\b", ticker[0])
         has_legal_form = _WORD.findall(more)[-1] in LEGAL_FORMS
-        is_prose = sentence.part.where == "text" and not sentence.is_heading
-        is_cut_short = not sentence.words.endswith(self._own_words[-1], 0, own_end)
-        goes_on = is_prose and is_cut_short and more.startswith(f" {strange[0]}")
+        # A headline capitalises every word, so there the next one shows nothing.
+        is_prose = sentence.part.where == "text" and (
+            not sentence.is_heading or "|" in sentence.lower
+        )
+        goes_on = (
+            is_prose and self._is_cut_short(sentence, own_end) and more.startswith(f" {strange[0]}")
+        )
         return has_legal_form or goes_on or (strange[-1] in TRADES and len(self._own_words) > 1)
 
     def _other(

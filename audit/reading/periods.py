@@ -76,7 +76,7 @@ class _Grammar:
             rf"(?<![a-z$])(?:{ordinal}[ -](?:{naming}[ -])?(?:{quarter}|(?P<half>{half}))"
             rf"|(?P<season>{any_of(_SEASON_ENDS)})(?: 20\d\d)?[ -]quarter"
             rf"|(?:(?P<opens>opened|began|started|kicked off)"
-            rf"|(?P<closes>closed(?: out)?|wrapped up))(?= fiscal)"
+            rf"|(?P<closes>closed(?: out)?|wrapped up))(?: its)?(?= fiscal)"
             rf"|(?P<year_end>year-end)(?=(?: 20\d\d)? (?:results|report|numbers|earnings|call))"
             rf"|f?{letter}(?P<number>[1-4])|(?<![\d.,])f?(?P<number_first>[1-4]){letter}"
             rf"|(?:h(?P<half_number>[12])|(?<![\d.,])(?P<half_first>[12])h)"

@@ -12,7 +12,7 @@ from audit.reading.quarters import NO_QUARTER, Place, Quarters
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.subjects import Subjects
-from audit.reading.updates import is_update
+from audit.reading.updates import is_update, opens_update
 from audit.reading.vocabulary import FORECASTS, TOPICS, cues
 
 _OPENING = 900  # characters in which a page says what it is about
@@ -195,26 +195,24 @@ class Placing:
 
     def stands_among_forecasts(self, claim: Claim) -> bool:
         """Whether a number with no verb takes after a forecast: one above it, or the whole page."""
-        if is_update(claim.sentence):
+        sentence, title = claim.sentence, self._page.title
+        if is_update(sentence):
             return False
-        for earlier in claim.sentence.earlier(_LIST_CARRY):
+        is_preview = self.previewed is not None and (
+            self.previewed.offset <= 1 or not self.previewed.is_sure
+        )
+        for earlier in sentence.earlier(_LIST_CARRY):
             stance = self._page.read(earlier).stances.at(len(earlier.lower))
             if stance is Stance.FORECAST or (stance is Stance.UNSTATED and earlier.has(_AHEAD)):
-                return (
-                    earlier.is_heading
-                    or earlier.index + 2 >= claim.sentence.index
-                    or self.previewed is not None
-                )
-            if (
-                (stance is not Stance.UNSTATED and earlier.has(cues("reported", "headline")))
-                or earlier.has(cues("last_report", "out"))
-                or earlier.find(cues("update"), 0, 12)
-            ):
+                return earlier.is_heading or earlier.index + 2 >= sentence.index or is_preview
+            has_news = stance is not Stance.UNSTATED and earlier.has(cues("reported", "headline"))
+            if has_news or "last_report" in earlier.cues or opens_update(earlier):
                 return False
-        if claim.sentence.part.where == "surroundings" and self._subjects.acts_in(claim.sentence):
+            if stance is Stance.REPORTED and not earlier.is_heading:
+                break  # a list does not run on past a sentence of prose
+        if sentence.part.where == "surroundings" and self._subjects.acts_in(sentence):
             return False  # a link to another story
-        title = self._page.title
         is_titled_so = (
             len(title) > 0 and self._page.read(title.sentence(0)).stances.at(0) is Stance.FORECAST
         )
-        return (claim.sentence.part is not title and is_titled_so) or self.previewed is not None
+        return is_preview or (is_titled_so and sentence.part is not title)

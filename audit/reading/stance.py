@@ -101,7 +101,8 @@ class Stances:
         """Where a clause begins that follows one in the past tense: "shipped $5m, and could"."""
         sentence = self._sentence
         pause = max(
-            clause_start, *(sentence.lower.rfind(link, 0, mark.start) for link in (", and ", "; "))
+            clause_start,
+            *(sentence.lower.rfind(link, 0, mark.start) for link in (", and ", "; ", " with a ")),
         )
         verbs = [
             *sentence.regular_past_forms(),
@@ -206,14 +207,17 @@ def _benchmarks(sentence: Sentence) -> dict[Mark, Mark]:
     reach_from = 0
     for mark in sentence.marks:
         if mark.cues & COMPARISONS:
-            if comparison is None or "beat" not in comparison.cues or mark.start > reach_from + 12:
+            goes_on = comparison and (
+                "beat" in comparison.cues or sentence.lower.startswith("than", mark.start)
+            )
+            if not goes_on or mark.start > reach_from + 12:
                 comparison = mark
             reach_from = mark.end
         elif comparison and mark.cues & FORECASTS:
             between = sentence.lower[reach_from : mark.start]
             is_noun = "estimate" in mark.cues or sentence.lower[mark.end - 2 : mark.end] == "ed"
             is_near = len(between) <= _BENCHMARK_REACH and not re.search(
-                r"[,;] | and (?:the|its) \w+[ -]\w", between
+                r"[,;:] | and (?:the|its) \w+[ -]\w", between
             )
             if is_near and (is_noun or found):
                 found[mark], reach_from = comparison, mark.end

@@ -39,14 +39,14 @@ class Subjects:
     def __init__(
         self, page: Page, case: Case, mentions: dict[Part, list[Mention]], is_given: bool
     ) -> None:
-        self._page, self._is_given = page, is_given
+        self._page, self.is_given = page, is_given
         self.mentions = {part: sorted(places) for part, places in mentions.items()}
         self.names = Names(page, case, self.mentions).of
 
     @cached_property
     def owns_page(self) -> bool:
         """Whether the page as a whole is about the company."""
-        if self._is_given:
+        if self.is_given:
             return True
         page = self._page
         for sentence in page.title.opening(_TITLE):
@@ -95,7 +95,8 @@ class Subjects:
     def _of_row(self, part: Part, start: int, end: int) -> Subject | None:
         own = self.mentions.get(part, [])
         if bisect_left(own, (start, 0)) < bisect_left(own, (end, 0)):
-            return Subject.OWN
+            named = {name.subject for name in self.names(part.sentence(part.index_at(start)))}
+            return Subject.OTHER if named == {Subject.OTHER} else Subject.OWN
         if _NAME_CELL.match(part.folded, start, end) and any(_heads_row(part, m) for m in own):
             return Subject.OTHER  # the company has a row of its own
         symbol = _SYMBOL_CELL.search(part.folded[start:end])

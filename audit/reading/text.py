@@ -13,7 +13,7 @@ _LONGEST_SENTENCE = 900  # text without stops is read in pieces of this size
 _ABBREVIATIONS = (
     "[a-z]",
     "co|no|vs|mr|ms|dr|st|jr|ca",
-    r"inc|cos|ltd|est|adj|mrs|mio|mrd|[ap]\.m|jan|feb|mar|apr|jun|jul|aug|sep|oct|okt|nov|dec|dez",
+    r"inc|cos|ltd|est|adj|mrs|mio|mrd|jan|feb|mar|apr|jun|jul|aug|sep|oct|okt|nov|dec|dez",
     "corp|mill|sept",
     "calif",
     "approx",
@@ -22,6 +22,7 @@ _ABBREVIATIONS = (
 _NO_ABBREVIATION = "".join(rf"(?<!(?<![/-])\b(?i:{words})\.)" for words in _ABBREVIATIONS)
 _STOP = re.compile(
     rf"""[.!?\n](?:(?<=\n)(?P<line>\s*)|{_NO_ABBREVIATION}(?<!\n\d\.)(?<!\n\d\d\.)"""
+    r"(?!(?<=[ap]\.m\.) (?:[A-Z]{2}|Eastern|Central|Mountain|Pacific|New York|\w+day\b|\())"
     r"(?!(?<=\$\d\.) \d\d\b)"  # "$1. 14", split where markup was
     r"""(?:["')]? +(?=["$\[*]{0,2}[A-Z\d]|\([A-Z][a-z])|(?<=[a-z]{3}\.)(?=[A-Z][a-z])))"""
 )

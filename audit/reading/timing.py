@@ -75,7 +75,8 @@ class Times:
                 m for m in relative if period.start - 12 <= m.end and m.start <= period.end + 8
             ]
             relative = [mark for mark in relative if mark not in beside]
-            shift = _shift(beside[0]) if beside and not period.year else 0
+            has_year = period.year or (period.ends and period.ends.year)
+            shift = _shift(beside[0]) if beside and not has_year else 0
             if beside and "next_quarter" in beside[0].cues:
                 shift = 0
             self._add(period.start, period.end, period, shift)

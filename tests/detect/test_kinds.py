@@ -194,6 +194,26 @@ def test_a_preannouncement_is_clean_with_a_warning(text):
     assert verdict(text, published_at="2026-08-06") == "leak"
 
 
+@pytest.mark.parametrize(
+    "aside",
+    ["That was above its preliminary range.", "It had given preliminary sales on July 8."],
+)
+def test_a_final_report_that_recalls_the_preliminary_one_leaks(aside):
+    assert verdict(f"Acme Widgets earned $0.47 a share in Q2 2026. {aside}") == "leak"
+
+
+def test_a_business_update_with_the_results_is_not_preliminary():
+    title = "Acme Widgets Provides Business Update and Financial Results"
+    assert verdict("Net income was $38.2 million, or $0.41 per share.", title=title) == "leak"
+
+
+def test_a_namesake_keeps_the_shared_word():
+    case = make_case(company="Orchard Ferry Bancorp", ticker="OFYB")
+    told = "Orchard {} runs nine branches. Orchard reported Q2 2026 earnings of $0.47 a share."
+    assert verdict(told.format("Ferry"), case=case) == "leak"
+    assert verdict(told.format("Lane"), case=case) == "clean"
+
+
 def test_oblique_wording_is_left_to_the_gist():
     told = "Acme Widgets {} its second quarter of 2026, and holders {} what they hear."
     found = findings(told.format("has shown its hand on", "cheered"))
