@@ -33,7 +33,7 @@ _BEFORE_WORD = re.compile(
 )
 _AS_COMPANY = re.compile(
     r"(?:'s)? (?:(?:[a-z]+-quarter|Q[1-4]|quarterly) )?(?:earnings|results|EPS)\b"
-    r"| (?:reported|posted|earned|beat|missed|came up) "
+    r"| (?:reported|reports|posted|posts|earned|beats?|missed|misses|came up|shares|stock)\b"
 )
 _AFTER_NAME = re.compile(r"(?:[A-Z][\w.]*(?<!Why)(?<!How)|\b(?:the|an?|of)|&) $")
 _CELL_EDGES = frozenset({"()", "||", "\n|", "\n\n", "\n\t", "\t\t"})
@@ -47,6 +47,7 @@ class Mention(NamedTuple):
 class _Name(NamedTuple):
     case_id: str
     is_sure: bool  # if not, it counts only on a page that also has a sure name
+    is_last_word: bool = False  # "Disney", which must not follow another name
 
 
 def name_words(name: str) -> list[str]:
@@ -144,6 +145,9 @@ class CompanyIndex:
                     self._other_scripts.append((name, case.case_id))
                 for spelling, is_sure in _names(name):
                     names[f" {spelling} "].append(_Name(case.case_id, is_sure))
+                words = name_words(name)
+                if len(words) == 2 and len(words[1]) > 4 and words[1] not in _ORDINARY:
+                    names[f" {words[1]} "].append(_Name(case.case_id, False, True))
             if ticker := only_words(fold(case.ticker)).strip().upper():
                 is_sure = len(ticker) > 2 and ticker.isalpha() and ticker.lower() not in _ORDINARY
                 tickers[f" {ticker} "].append(_Name(case.case_id, is_sure))
@@ -181,7 +185,10 @@ class CompanyIndex:
             if lacks_capitals or _is_capitalised(words[start + 1 : end - 1]):
                 reports = _reports_results(folded, start, end - 2)
                 for name in self._names[index]:
-                    yield name._replace(is_sure=True) if reports else name, start, end - 2
+                    if reports:
+                        yield name._replace(is_sure=True), start, end - 2
+                    elif not name.is_last_word:
+                        yield name, start, end - 2
         symbols = words.upper() if any_case else words
         for index, start, end in self._ticker_finder.find_matches_as_indexes(symbols, True):
             is_marked = _is_marked_as_ticker(folded, start, end - 2)

@@ -79,6 +79,8 @@ def _with_year(dossier: Dossier, fact: Fact, place: Place, is_plain: bool) -> Ve
         return Verdict.LEAK
     has_early_dateline = dating.is_before_report and not dossier.page.is_dated_by_metadata
     if dossier.is_about_earlier_quarter or has_early_dateline:
+        if is_plain and not has_early_dateline and dossier.subjects.acts_in(fact.claim.sentence):
+            return doubt if place.is_doubtful or dossier.contradicts_answer else Verdict.LEAK
         # Such an article cannot tell of a later time: it is misread, or names quarters otherwise.
         return doubt if not place.by_label or dating.era is Era.CURRENT else None
     if dating.is_before_report and (not is_plain or (may_be_renamed and dating.era is Era.EARLIER)):

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from audit.detectors import Detector
 from audit.findings import Finding, Severity, Verdict
+from audit.reading.awaiting import announces_report
 from audit.reading.dates import WrittenDate, find_dates
 from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
@@ -16,7 +17,7 @@ from audit.reading.vocabulary import Cue, cues
 
 NAME = "quote-widget"
 _REACH = 40  # characters from a label to its date
-_ENDS_FIELD = re.compile(r"[a-z]{4}\. |\d\.\d.*\n")
+_ENDS_FIELD = re.compile(r"(?:^ *|[a-z]{4})\. |\d\.\d.*\n")
 _PERIOD_LABEL = re.compile(
     r"(?:\n|\| )(previous|last|latest|most recent|next|upcoming)(?: reported)?(?: (?:quarter|period"
     r"|earnings|report|results))?(?: reported)?[ :|\n]{1,5}(?:period\s)?(?=q\d|f[qy]|\d)"
@@ -118,7 +119,23 @@ def _rolled_periods(dossier: Dossier) -> Iterator[Finding]:
                     )
 
 
+def _later_notices(dossier: Dossier) -> Iterator[Finding]:
+    """A company seldom gives notice of one report before it has made the one before."""
+    page, previewed = dossier.page, dossier.placing.previewed
+    if not previewed or not previewed.is_sure or previewed.is_doubtful or previewed.offset < 1:
+        return
+    if dossier.dating.predates_report or dossier.dating.is_before_report or dossier.awaiting:
+        return
+    for sentence in (*page.title.opening(0), *page.text.opening(0)):
+        if sentence.periods and announces_report(sentence):
+            reason = "It already looks ahead to the report of a later quarter."
+            yield Finding(
+                NAME, Verdict.SUSPECT, Severity.LATER, sentence.quote, reason, sentence.part.where
+            )
+
+
 def find(dossier: Dossier) -> Iterator[Finding]:
+    yield from _later_notices(dossier)
     yield from _rolled_periods(dossier)
     for part, at, written, day, reason in _rolled_dates(dossier):
         if verdict := _verdict(dossier, written, day):

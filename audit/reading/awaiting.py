@@ -8,25 +8,33 @@ from audit.reading.page import Page
 from audit.reading.quarters import Quarters
 from audit.reading.sentence import Sentence
 from audit.reading.stance import is_time_of_day
+from audit.reading.statements import OTHER_NEWS
 from audit.reading.subjects import Subjects
-from audit.reading.vocabulary import PAST, cues
+from audit.reading.vocabulary import FORECASTS, PAST, cues
 
 _HEAD = 1500
 _EARLIEST, _LATEST = timedelta(days=7), timedelta(days=45)  # around the cutoff
 _REPORT = cues("results", "headline", "occasion")
-_INTO_REPORT = re.compile(r"\binto (?:[\w'-]+ ){0,4}(?:release|report|earnings|results|print)\b")
+_INTO_REPORT = re.compile(
+    r"\b(?:into|ahead of) (?:(?!after |last |analyst|prior)[\w'-]+ ){0,4}"
+    r"(?:release|report|earnings|results|print)\b(?! (?:est|exp|fore|guid|per|of))"
+)
 
 
 def announces_report(sentence: Sentence) -> bool:
     """ "Acme reports on Thursday", "results are due next week", "we like it into earnings"."""
+    if _gives_figure(sentence):
+        return False
     if "awaiting" in sentence.cues or _INTO_REPORT.search(sentence.lower):
         return True
-    for mark in sentence.find(cues("schedule")):
+    other_news = OTHER_NEWS.search(sentence.lower) if sentence.is_heading else None
+    for mark in sentence.find(cues("schedule"), 0, other_news.start() if other_news else None):
         if sentence.lower.endswith(("host", "hold", "discuss", "present"), 0, mark.end):
             continue  # a call follows the report too
-        if sentence.find(_REPORT, mark.start - 30, mark.end + 45) and not is_time_of_day(
-            sentence, mark
-        ):
+        is_of_report = sentence.lower.endswith("report", 0, mark.end) or sentence.find(
+            _REPORT, mark.start - 30, mark.end + 45
+        )
+        if is_of_report and not is_time_of_day(sentence, mark):
             return not sentence.has(cues("event", "next_report")) and not sentence.find(
                 PAST, mark.end
             )
@@ -42,6 +50,17 @@ def announces_report(sentence: Sentence) -> bool:
         names_day
         or "soon" in sentence.cues
         or not sentence.part.vocabulary.weekdays.keys().isdisjoint(later_words)
+    )
+
+
+def _gives_figure(sentence: Sentence) -> bool:
+    """ "Acme reports EPS of $0.47 on Wednesday"."""
+    return "headline" in sentence.cues and any(
+        sentence.find(cues("headline"), 0, amount.start)
+        and not sentence.find(FORECASTS | cues("schedule", "when"), 0, amount.start)
+        and not sentence.find(cues("estimate"), amount.end, amount.end + 16)
+        for amount in sentence.amounts
+        if amount.unit in ("money", "cents")
     )
 
 

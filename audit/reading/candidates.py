@@ -38,6 +38,7 @@ _TELLING = (
 )
 _ROW_LABELS = METRICS | cues("reported", "surprise")
 _ROWS_OF_A_TABLE = 12  # that name a metric; a statement's headline figures come first
+_NAME_TO_PERIOD = 80
 _LATER_YEARS = 3
 _QUARTER_TO_YEAR = 26  # characters, as in "third quarter of fiscal year 2027"
 _HEADLINE_FIGURES = re.compile(r"(?:per|a) (?:diluted )?share\b|(?:revenues?|sales)\b[^$]{0,50}\$")
@@ -123,8 +124,8 @@ class Candidates:
         yield from part.sentences_at(
             at for at in (*names, *periods) if part.line_at(at, LONGEST_HEADING)
         )
-        if not only_additions:
-            yield from part.sentences_at(periods)
+        beside_name = (at for at in periods if _any_between(names, at - _NAME_TO_PERIOD, at))
+        yield from part.sentences_at(beside_name if only_additions else periods)
 
     def matching_rows(self) -> Iterator[Claim]:
         """The rows of tables where one of the answer's figures may stand."""
@@ -152,11 +153,14 @@ class Candidates:
             )
             if is_telling or (with_figures and self._figures.may_be_in(sentence)):
                 prose = self._page.read(sentence)
-                if prose.stances.only_forecasts:
+                if prose.stances.only_forecasts and not (with_figures and "base" in sentence.cues):
                     continue
                 yield from prose.statements
                 # A figure with no release or change beside it needs a verb that we know.
-                if (with_figures or prose.statements) and not self._page.is_row(sentence):
+                is_told = prose.statements or (
+                    "reported" in sentence.cues and sentence.has(METRICS)
+                )
+                if (with_figures or is_told) and not self._page.is_row(sentence):
                     yield from prose.figures
 
     def _period_offsets(self, part: Part) -> list[int]:

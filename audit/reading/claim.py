@@ -8,6 +8,7 @@ from audit.reading.dates import WrittenDate
 from audit.reading.periods import Period
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
+from audit.reading.vocabulary import FORECASTS
 
 Kind = Literal[
     "figure",  # "revenue was $5 million"
@@ -41,6 +42,19 @@ class Claim:
     reported_on: WrittenDate | None = None
     span: tuple[int, int] | None = None  # a table's row, in the part's text
     label: str = ""  # in a table, the words of its row and column
+
+    @property
+    def is_set_against_estimate(self) -> bool:
+        """ "47 cents vs. 44 cents expected": only a result is told so, unless "we" tell it."""
+        sentence = self.sentence
+        if (
+            self.span
+            or self.is_base
+            or "we" in sentence.cues
+            or sentence.find(FORECASTS, 0, self.at)
+        ):
+            return False
+        return bool(sentence.find(FORECASTS, self.at))
 
     @property
     def may_be_result(self) -> bool:

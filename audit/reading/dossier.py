@@ -19,7 +19,7 @@ from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.subjects import Subjects
 from audit.reading.text import Part
-from audit.reading.vocabulary import PAST, cues
+from audit.reading.vocabulary import PAST, TOPICS, cues
 from snapshot.captures import Capture
 from snapshot.cases import Case
 from snapshot.companies import Mention
@@ -90,6 +90,14 @@ class Dossier:
             if not (match or claim.may_be_result) or self.is_preliminary(claim):
                 continue
             place = self.placing.place(claim)
+            if (
+                match
+                and place
+                and place.is_earlier
+                and not claim.shift
+                and self.quarters.is_calendar_name(claim.period)
+            ):
+                place = Place(0, is_sure=False, by_label=True)
             if (place and place.is_earlier) or self._is_forecast_after_all(claim, place):
                 continue
             subject = self.subjects.of(claim)
@@ -113,8 +121,15 @@ class Dossier:
             return False
         if claim.span or fact.is_addition:
             return claim.span is not None and not fact.is_reported and "actual" not in claim.label
+        follows = sentence.start > self.awaiting.start
+        if follows and (
+            claim.is_set_against_estimate or ("beat" in sentence.cues and claim.kind == "outcome")
+        ):
+            return False
         is_past = sentence.has(PAST) or bool(sentence.regular_past_forms())
-        if not is_past:
+        if not (
+            is_past and (sentence.has(TOPICS | cues("reported", "outcome")) or claim.amount is None)
+        ):
             return True
         is_dated = fact.place is not None and fact.place.is_sure and not fact.place.is_inherited
         is_figure = claim.metric in HEADLINE_METRICS and claim.kind == "figure"
@@ -146,14 +161,14 @@ class Dossier:
             is_actual = (
                 claim.kind == "outcome" or "actual" in claim.label or "reported" in claim.label
             )
-            in_article = claim.sentence.part is self.page.text
+            in_article = claim.sentence.part is self.page.text and not self.page.is_short
             return (
                 place is not None
                 and in_article
                 and not is_actual
                 and self.dating.is_surely_before(place)
             )
-        if claim.stance is not Stance.UNSTATED:
+        if claim.stance is not Stance.UNSTATED or claim.is_set_against_estimate:
             return False
         return self.placing.stands_among_forecasts(claim) or (
             claim.sentence.part is not self.page.text and claim.value in self._forecast_values

@@ -9,7 +9,7 @@ from audit.reading.names import Subject
 from audit.reading.quarters import Place
 from audit.reading.stance import Stance
 from audit.reading.updates import is_update
-from audit.reading.vocabulary import cues
+from audit.reading.vocabulary import FORECASTS
 
 HEADLINE_METRICS = ("eps", "revenue", "net_income", "ffo", "nii")
 _GROWTH = re.compile(r"\b(?:up|down) \d")
@@ -34,9 +34,8 @@ class Fact:
         claim = self.claim
         if claim.stance is not Stance.UNSTATED or claim.span:
             return claim.stance is Stance.REPORTED
-        sentence = claim.sentence
-        if "estimate" in sentence.cues:  # "$0.15 a share, ahead of the consensus"
-            return bool(sentence.find(cues("compare"), claim.at))
+        if claim.sentence.has(FORECASTS):
+            return claim.is_set_against_estimate
         if self.is_update:
             return True
         # "Q2 EPS up 9%", or "Revenue: $5m (up 9%)" under a heading that speaks of results

@@ -23,6 +23,8 @@ _LINK = re.compile(
 )
 _EARNED = cues("eps", "ffo", "nii", "profit")
 _PER_SOMETHING = re.compile(r" per (?!(?:[\w-]+ ){0,3}(?:share|shr|ad[sr]|unit))")
+_COUNT = 3000  # above any year
+_HAS_OWN_NUMBER = re.compile(r"[.:]? ?-?\$?\d+\.\d+[a-z]{0,3}\)")  # "$0.47 (est. $0.44)"
 _PAYOUT = re.compile("dividend|distribution|payout")
 _ROUGHLY = re.compile(r" ?(?:(?:about|around|roughly|nearly|almost|approximately|some|just) )?")
 
@@ -39,7 +41,9 @@ def metric_of(named: Cues, is_per_share: bool) -> str:
 
 
 def figure_claims(sentence: Sentence, stances: Stances) -> Iterator[Claim]:
-    amounts = [a for a in sentence.amounts if a.is_figure or a.unit == "percent"]
+    amounts = [
+        a for a in sentence.amounts if a.is_figure or a.unit == "percent" or a.value >= _COUNT
+    ]
     in_range = _ranges(sentence, amounts)
     previous: Claim | None = None
     for amount in amounts:
@@ -103,6 +107,8 @@ def _name_metric(
         claim.metric = "other"
     if not says_per_share and _PER_SOMETHING.match(sentence.lower, amount.end):
         claim.metric = "other"
+    if not (amount.is_figure or amount.unit):
+        claim.metric = "other"  # a count, which only a column of the user's own can match
     if "price" in sentence.cues and not sentence.has(cues("eps", "results", "revenue")):
         claim.metric = "other"
     is_loss = "loss" in after or bool(named and "loss" in named.cues and claim.metric != "revenue")
@@ -175,7 +181,7 @@ def _is_estimate(
     """Whether a label marks the amount as a forecast, whatever the sentence's stance."""
     sentence = claim.sentence
     if following and following[-1].cues & FORECASTS:
-        return True
+        return not _HAS_OWN_NUMBER.match(sentence.lower, following[-1].end)
     if sentence.lower[amount.end : amount.end + 2].rstrip(" ,.") in ("e", "*"):
         return True
     before = sentence.find(FORECASTS | VERBS, 0, amount.start)

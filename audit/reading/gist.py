@@ -6,10 +6,12 @@ The rules miss oblique wording. This weighs a page's traits with a linear model,
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 from importlib.resources import files
 
+from audit.reading.awaiting import announces_report
 from audit.reading.dossier import Dossier
 from audit.reading.names import Subject
 from audit.reading.sentence import Sentence
@@ -22,6 +24,7 @@ LONGEST = 1200  # characters of text, as in the pages that it was fitted on
 BIAS = "(bias)"
 _USUAL_TRAITS = 150
 _OF_RESULTS = cues("results", "beat", "outcome", "occasion")
+_HOLDER = re.compile(r"\b(?:stake|position|holdings) in\b|\d shares of\b")  # a fund's quarter
 _OPEN = (Stance.REPORTED, Stance.UNSTATED)
 
 
@@ -85,6 +88,8 @@ class Gist:
             sentence.part.where == "surroundings"
             or subjects.named_at(sentence, len(sentence.lower)) is Subject.OTHER
         )
+        if announces_report(sentence) or _HOLDER.search(sentence.lower):
+            return
         if stances.only_forecasts or (is_of_others and not subjects.acts_in(sentence)):
             return
         for period in sentence.periods:

@@ -37,8 +37,8 @@ def language_of(text: str) -> str:
     if not is_other_script:
         if best == "en" and shares["en"] >= 0.12 * len(plain):
             return "en"
-        if len(plain) < _FEWEST_WORDS:
-            return best
+        if len(plain) < _FEWEST_WORDS or (sample.isascii() and sample.count('":') > len(plain) / 4):
+            return best  # JSON's keys are no sentences either
     return _identify(
         sample, best if shares[best] >= 0.2 * len(plain) > 0 else None, is_other_script
     )

@@ -16,6 +16,7 @@ _PER_SHARE = frozenset({"eps", "ffo", "nii", ""})
 _TABLE_SCALES = (1.0, 1e3, 1e6, 1e9)
 _SLACK = 0.5001  # half a step either way, and a little for binary fractions
 _LARGEST_PER_SHARE = 10_000
+_BOTH_BASES = {"eps", "eps_gaap"}
 _TITLES = {"eps": "EPS", "eps_gaap": "GAAP EPS", "net_income": "net income"}
 
 
@@ -122,7 +123,15 @@ class Figures:
 
     def covers(self, claim: Claim) -> bool:
         """Whether the answer holds the claim's metric, so that another number means something."""
-        return bool(claim.metric) and any(_measures(claim, figure) for figure in self._figures)
+        if (
+            claim.is_per_share
+            and claim.adjusted is None
+            and not {one.name for one in self._figures} >= _BOTH_BASES
+        ):
+            return False  # it may be on the basis that the answer lacks
+        other_basis = {True: "eps_gaap", False: "eps", None: ""}[claim.adjusted]
+        figures = (figure for figure in self._figures if figure.name != other_basis)
+        return bool(claim.metric) and any(_measures(claim, figure) for figure in figures)
 
     def match(self, claim: Claim) -> Match | None:
         if claim.amount is None:

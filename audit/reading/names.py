@@ -114,7 +114,8 @@ class Names:
         for sentence in self._page.text.sentences_at(
             m.start for m in self._mentions.get(self._page.text, [])[:1]
         ):
-            end = _joined(sentence, self._mentions_in(sentence))[0][1]
+            end = self._mentions[sentence.part][0].end - sentence.start
+            end = next((stop for _, stop in _joined(sentence, self._mentions_in(sentence))), end)
             runs = (run for run in _capitalised_runs(sentence) if run[0] < end < run[1])
             return any(self._is_namesake(sentence, end, stop) for _, stop in runs)
         return False
@@ -216,6 +217,8 @@ def _joined(sentence: Sentence, places: list[Mention]) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
     for place in places:
         start, end = place.start - sentence.start, place.end - sentence.start
+        if any(mark.start < start and end <= mark.end for mark in sentence.marks):
+            continue  # "Price Target"
         if spans and start < spans[-1][1]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
         else:
@@ -240,7 +243,7 @@ def _capitalised_runs(sentence: Sentence) -> list[tuple[int, int]]:
 
 def _is_object(sentence: Sentence, name: Name) -> bool:
     text = sentence.lower
-    if text.startswith("'s ", name.end) and sentence.find(_RIVAL, name.end, name.end + 20):
+    if text.startswith(("'s ", "' "), name.end) and sentence.find(_RIVAL, name.end, name.end + 20):
         return True  # "Bolt, Acme's closest rival, posted"
     if sentence.find(_RIVAL, name.end, name.end + 2):
         return True  # "Acme rival posts"

@@ -68,7 +68,10 @@ class Page:
             named |= sure
             for case_id, mentions in found.items():
                 places[case_id][part] = mentions
-        return {case_id for case_id in named if not self._is_common_noun(places[case_id])}, places
+        named = {case_id for case_id in named if not self._is_common_noun(places[case_id])}
+        for part, mentions in (item for case_id in named for item in places[case_id].items()):
+            part.name_letters.update(*(range(*mention) for mention in mentions))
+        return named, places
 
     def _is_common_noun(self, mentions: dict[Part, list[Mention]]) -> bool:
         """Whether a name in the title or URL is a word that the text only writes in lower case."""
@@ -93,7 +96,7 @@ class Page:
             return False
         if part not in self._rows:
             tables = [
-                table for table in self.tables(part) if table.header or table.separator == ":"
+                table for table in self.tables(part) if any(table.header) or table.separator == ":"
             ]
             self._rows[part] = [line for table in tables for line in table.lines]
             self._rows[part].sort()

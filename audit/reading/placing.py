@@ -1,5 +1,6 @@
 """Which quarter a claim is about, drawing on the rest of the page where it does not say."""
 
+import re
 from dataclasses import replace
 from functools import cached_property
 
@@ -18,6 +19,8 @@ from audit.reading.vocabulary import FORECASTS, TOPICS, cues
 _OPENING = 900  # characters in which a page says what it is about
 _CARRY = 4  # sentences over which a period stays in force
 _LIST_CARRY = 10
+_ITEM = re.compile(r": ?[-$(]{0,2}\d|(?:guidance|outlook) [a-z]+ed$")
+_RESULTS_AND = re.compile(r"results (?:and|&) ")
 _AHEAD = FORECASTS | cues("schedule", "next_report")
 
 
@@ -148,6 +151,8 @@ class Placing:
             return None
         if self.theme or claim.shift:
             return self.theme or self.previewed
+        if claim.stance is Stance.UNSTATED and claim.is_set_against_estimate:
+            return self.previewed
         # "The quarter" or a bare beat, after "Acme's June quarter was feared to be weak".
         refers_back = (
             claim.kind == "outcome" and claim.stance is Stance.REPORTED and not self._is_preview
@@ -203,7 +208,13 @@ class Placing:
         )
         for earlier in sentence.earlier(_LIST_CARRY):
             stance = self._page.read(earlier).stances.at(len(earlier.lower))
-            if stance is Stance.FORECAST or (stance is Stance.UNSTATED and earlier.has(_AHEAD)):
+            # "Consensus EPS: $0.44" and "Guidance raised" are items, and head no list.
+            is_item = earlier.is_heading and (_ITEM.search(earlier.lower) is not None)
+            if is_item:
+                continue
+            if (stance is Stance.FORECAST and not _RESULTS_AND.search(earlier.lower)) or (
+                stance is Stance.UNSTATED and earlier.has(_AHEAD)
+            ):
                 return earlier.is_heading or earlier.index + 2 >= sentence.index or is_preview
             has_news = stance is not Stance.UNSTATED and earlier.has(cues("reported", "headline"))
             if has_news or "last_report" in earlier.cues or opens_update(earlier):

@@ -8,11 +8,17 @@ from audit.reading.page import Page
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.updates import is_update
-from audit.reading.vocabulary import FORECASTS, TOPICS, cues
+from audit.reading.vocabulary import TOPICS, cues
 
 _OPENING = 700
+_TO_NOUN = 60
+_ADJECTIVE = re.compile("preliminary|provisional")
+_BEFORE_NOUN = re.compile(r" (?!and\b|until\b|basis\b|pending\b)")
+_FIGURE = re.compile(r"\$\d[\d.,]* ?(?:[mb]|(?:per|a) )|\d cents")
+_POINTS_BACK = re.compile(r"\b(?:these|this|are|is|remains?|subject to|procedures|not|initial)\b")
 _LOOKS_BACK = re.compile(
-    r"\b(?:had|first gave|previous(?:ly)?|earlier|prior|within|(?:compared|consistent) with)\b"
+    r"\b(?:had|confirms?|confirmed|first gave|previous(?:ly)?|earlier|prior|within|(?:compared"
+    r"|consistent) with)\b"
 )
 _FULL_RESULTS = re.compile(
     r"(?:full|complete|final) (?!year)(?:[\w-]+ ){0,3}(?:results|figures|numbers|statements)"
@@ -21,24 +27,37 @@ _FULL_RESULTS = re.compile(
 
 def announces_early(page: Page) -> bool:
     """Whether the page as a whole gives preliminary figures."""
+    if _promises_full_results(page) or any(map(_calls_preliminary, page.title.opening(_OPENING))):
+        return True
     places = [at for at, _ in page.landmarks(page.text, "preliminary") if at < _OPENING]
-    sentences = page.text.sentences_at(places)
-    telling = [one for one in sentences if page.is_short or one.has(TOPICS | FORECASTS)]
-    return _promises_full_results(page) or any(
-        map(_calls_preliminary, (*page.title.opening(_OPENING), *telling))
+    # After the figures, the words must point back at them: "These results are preliminary."
+    return any(
+        _calls_preliminary(sentence)
+        and (
+            _POINTS_BACK.search(sentence.lower)
+            or not _FIGURE.search(page.text.lower, 0, sentence.start)
+        )
+        for sentence in page.text.sentences_at(places)
     )
 
 
 def _calls_preliminary(sentence: Sentence) -> bool:
-    """Unlike a final report that looks back: "above the preliminary range", "had pre-announced"."""
+    """Unlike "a preliminary injunction", or a final report: "above the preliminary range"."""
     marks = sentence.find(cues("preliminary"))
     if not marks or "final" in sentence.cues:
         return False
-    at = marks[0].start
-    if sentence.lower.endswith("update", 0, marks[0].end) and "results" in sentence.cues:
-        return False  # "results and investor update"
-    is_compared = sentence.find(cues("beat", "compare"), at - 40, at)
-    return not (is_compared or _LOOKS_BACK.search(sentence.lower, max(0, at - 40), at))
+    text, at, end = sentence.lower, marks[0].start, marks[0].end
+    if text.endswith("update", 0, end) and "results" in sentence.cues:
+        return False  # "results and trading update"
+    if _ADJECTIVE.fullmatch(text, at, end) and _BEFORE_NOUN.match(text, end):
+        nouns = sentence.find(TOPICS | cues("estimate", "other_money"), end, end + _TO_NOUN)
+        is_of_results = nouns and (
+            nouns[0].cues & TOPICS or text.startswith(("est", "range"), nouns[0].start)
+        )
+        if not is_of_results:
+            return False
+    is_compared = sentence.find(cues("beat", "compare"), at - _TO_NOUN, at)
+    return not (is_compared or _LOOKS_BACK.search(text, max(0, at - _TO_NOUN), at))
 
 
 def _promises_full_results(page: Page) -> bool:

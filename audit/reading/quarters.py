@@ -89,6 +89,12 @@ class Quarters:
             return place.moved(4 * years)._replace(is_sure=True)
         return self.place_of_label(period)
 
+    def is_calendar_name(self, period: Period | None) -> bool:
+        """Whether a bare label, such as "Q2 2026", is what the calendar calls the quarter."""
+        if period is None or period.naming or period.ends or period.quarters != 1:
+            return False
+        return (period.year, period.quarter) == self.calendar_label
+
     def place_of_label(self, period: Period) -> Place:
         year, quarter = self.calendar_label if period.naming == "calendar" else self.label
         offset = (period.quarter or 4) - quarter

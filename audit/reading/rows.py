@@ -15,6 +15,7 @@ _PLAIN_ROW = re.compile(
     r"\d(?:[%)mb]? {1,40}[-+$( ]{0,12}\d[\d.,]{0,20}[%)mb* ]{0,4}$|\$\d|\.\d\d-?\d{1,3}\.\d"
     r"|,\d{4,6},\d)"
 )
+_ENDS_AS_PROSE = re.compile(r"[\d%)]\. ?$|\b(?:in|for|of) q\d 20\d\d ?$")
 _CSV_ROW = re.compile(r"\d([,;]) ?[-(]?\d{1,12}\.\d")
 _RULE = re.compile(r"[\s|:=_-]*")
 _VALUE_LINE = re.compile(rf"\s*(?:{PLAIN_VALUE})\s*")
@@ -61,7 +62,9 @@ def _halves(cell: Cell) -> list[Cell]:
     """ "1.93 / 1.62" under "EPS / Forecast" is two cells."""
     headers, texts = cell.header.split("/"), re.split(r"/|\bvs\b\.?", cell.text)
     if len(headers) == len(texts) == 2:
-        return [Cell(headers[0], texts[0]), Cell(" ".join(headers), texts[1])]
+        both = " ".join(headers)
+        named = (both, headers[1]) if "eps" in headers[1].lower() else (headers[0], both)
+        return list(map(Cell, named, texts))
     return [cell]
 
 
@@ -80,7 +83,7 @@ def _separator(line: str) -> str | None:
         return "\n"
     if (found := _CSV_ROW.search(line)) and line.count(" ") < 12 and line.count(found[1]) > 1:
         return found[1]
-    return "" if _PLAIN_ROW.search(line) else None
+    return "" if _PLAIN_ROW.search(line) and not _ENDS_AS_PROSE.search(line) else None
 
 
 def may_be_row(sentence: Sentence) -> bool:

@@ -27,7 +27,12 @@ class Sentence:
         self.lower = part.lower[start:end].rstrip()
         self.folded = part.folded[start : start + len(self.lower)]
         self.words = part.words[start:end]
-        self.marks = part.vocabulary.marks(self.words)
+        named = part.name_letters
+        self.marks = [
+            mark
+            for mark in part.vocabulary.marks(self.words)
+            if not (start + mark.start in named and start + mark.end - 1 in named)
+        ]
         self.cues: Cues = frozenset().union(*[mark.cues for mark in self.marks])
 
     @property

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from audit.reading.dates import WrittenDate, find_dates
 from audit.reading.sentence import Sentence
 from audit.reading.text import Part
-from audit.reading.vocabulary import TOPICS, cues, vocabulary
+from audit.reading.vocabulary import PAST, TOPICS, cues, vocabulary
 from snapshot.captures import Capture
 from snapshot.extract.dates import DateRole, date_role
 from snapshot.folding import fold
@@ -19,14 +19,15 @@ from snapshot.times import NEW_YORK, claimed_span
 _HEAD = 500  # characters of a text in which its dateline stands
 _URL_DAY = re.compile(
     r"(?<![\d.])(20[0-4]\d)([-/_]?)(0[1-9]|1[0-2]|(?<=/)[1-9])\2([12]\d|3[01]|0[1-9]|(?<=/)[1-9]"
-    r"(?=/))(?!\d)"
+    r"(?=/))(?=\D|$|(?<=/\d{8})\d{6}/)"
 )
 _URL_MONTH = re.compile(r"/(20[0-4]\d)/(0[1-9]|1[0-2])/")
 _URL_OF_SCHEDULE = re.compile(r"calendar|event|schedule|webcast|agenda|expir|option|edgar/data")
 _PLACE = re.compile(r"[*_ ]*(?:[A-Z][\w.'&-]*,? (?:and |& )?){1,6}[(-]{0,2} ?")
 _WIRE = re.compile(r"[,)]? ?(?:/ ?[a-z]|\([a-z]|--?(?: |$)|--)")
 _LABEL_GAP = re.compile(
-    r"[\s:*,|~-]{0,5}(?:(?:on|at|am|le|el|il|op|em) )?(?:\d\d?:\d\d[^,|]{0,9},? )?(?:[a-z]+\.?, )?"
+    r"(?: by [a-z .'-]{3,30}?)?[\s:*,|~-]{0,5}(?:(?:on|at|am|le|el|il|op|em) )?"
+    r"(?:\d\d?:\d\d[^,|]{0,9},? )?(?:[a-z]+\.?, )?"
 )
 _CLOCK = re.compile(
     r",? {0,2}(?:at |[-|~] |t)?(\d\d?):(\d\d)(?::\d\d)? ?"
@@ -144,7 +145,7 @@ def _dateline(sentence: Sentence, written: WrittenDate) -> Stamp | None:
         and _PLACE.fullmatch(sentence.folded, 0, written.start)
         and _WIRE.match(text, written.end)
         and not sentence.find(TOPICS | cues("event", "due"), 0, written.start)
-    ):
+    ) or _opens_story(sentence, written):
         is_sure = True
     elif (
         is_head
@@ -187,6 +188,13 @@ def _label_before(sentence: Sentence, written: WrittenDate) -> str | None:
         if opens and _LABEL_GAP.fullmatch(sentence.lower, mark.end, written.start):
             return sentence.lower[mark.start : mark.end]
     return None
+
+
+def _opens_story(sentence: Sentence, written: WrittenDate) -> bool:
+    """ "August 5, 2026 - Acme announces", unlike the first entry of a calendar."""
+    is_first = sentence.part.where == "text" and sentence.start + written.start == 0
+    is_news = sentence.has(PAST | cues("headline")) and not sentence.is_heading
+    return is_first and is_news and bool(_WIRE.match(sentence.lower, written.end))
 
 
 def _stands_alone(sentence: Sentence, written: WrittenDate) -> bool:

@@ -5,16 +5,25 @@ from bisect import bisect_right
 from enum import Enum
 
 from audit.reading.sentence import Sentence
-from audit.reading.vocabulary import COMPARISONS, FORECASTS, METRICS, TOPICS, Mark, cues
+from audit.reading.vocabulary import COMPARISONS, FORECASTS, METRICS, PAST, TOPICS, Mark, cues
 
 _BENCHMARK_REACH = 48  # from "beat" to "the Zacks consensus"
+_LINK_REACH = 30
+_AFTER = cues("after")
 _NEGATION_REACH = 40
 _STRONG = cues("reported", "headline", "beat", "outcome", "out")
 _WEAK = cues("changed", "changes")
-_SIGNALS = _STRONG | _WEAK | FORECASTS | cues("schedule", "negation", "break", "when")
+_SIGNALS = _STRONG | _WEAK | FORECASTS | cues("schedule", "awaiting", "negation", "break", "when")
 _BESIDE_ESTIMATE = re.compile(r"(?:\d[mb)]?|illion|cents|[(\[/|>]|vs\.?) ?$")
 _THEN_NUMBER = re.compile(r"(?: eps| at|:){0,2} {0,2}[-$(]{0,3}\d")
 _FIGURE_THEN_PAUSE = re.compile(r"\$[\d.]+(?: [a-z]+){0,3}, (?=as |so |with )")
+_ASKS = re.compile(r"\W*(?:did|has|have|had|was|were|is|are|what|how|who|which)\b")
+_HAS_IT_AT = re.compile(r" (?:has|have) [^,.;]{3,60} at \$")
+# A forecast word that does not reach back: "EPS $0.47, est. $0.44", "results and outlook".
+_STANDS_APART = re.compile(
+    r"(?:\d[mbc]?|illion|cents)(?:[,;] | \()$|results (?:and|&) (?:\w+ ){0,3}$"
+)
+_TELLS = ("reported ", "posted ", "announced ")
 _PAUSE = re.compile(r"[,;:]| - | and ")
 
 
@@ -37,10 +46,22 @@ class Stances:
         self._sentence = sentence
         self.asides = _asides(sentence)
         self.benchmarks = _benchmarks(sentence)
-        self._is_hedged = sentence.lower.rstrip("\"')*").endswith("?") or (
-            "hedge" in sentence.cues and not self.benchmarks and not sentence.has(_STRONG)
-        )
+        self._is_hedged = _only_asks(sentence) or self._is_opinion()
         self._turns = {span: self._walk(span) for span in (None, *self.asides)}
+
+    def _is_opinion(self) -> bool:
+        sentence = self._sentence
+        if "hedge" in sentence.cues and not self.benchmarks and not sentence.has(_STRONG):
+            return True
+        if any(
+            sentence.find(cues("hedge"), m.end, m.end + 2) for m in sentence.find(cues("outcome"))
+        ):
+            return True  # "earnings beat likely"
+        # "We are above consensus", "the broker has EPS at $0.47"
+        is_stand = ("we" in sentence.cues and self.benchmarks) or _HAS_IT_AT.search(sentence.lower)
+        return bool(is_stand) and not (
+            sentence.has(PAST | _STRONG) or sentence.regular_past_forms()
+        )
 
     @property
     def only_forecasts(self) -> bool:
@@ -76,10 +97,15 @@ class Stances:
         turns: list[tuple[int, Stance]] = []
         holder: Mark | None = None  # the cue that set a forecast or denial still in force
         clause_start = 0
-        for mark in self._sentence.find(_SIGNALS):
+        for mark in self._sentence.find(_SIGNALS | _AFTER):
             if mark in self.benchmarks or self.aside_at(mark.start) != aside:
                 continue
-            if "break" in mark.cues:
+            if holder and "after" in mark.cues and looks_back_on_quarter(self._sentence, mark):
+                holder, clause_start = None, mark.start
+                turns.append((mark.start, Stance.REPORTED))
+            elif mark.cues.isdisjoint(_SIGNALS):
+                continue
+            elif "break" in mark.cues:
                 is_as = self._sentence.lower[mark.start : mark.end] == "as"
                 if not is_as or (holder and "estimate" in holder.cues):
                     holder, clause_start = None, mark.start
@@ -94,8 +120,22 @@ class Stances:
                 ):
                     turns.append((0, Stance.REPORTED))
                     start = pause
+                if not turns and "estimate" in mark.cues and self._stands_apart(mark):
+                    turns.append((0, Stance.UNSTATED))
+                    start = mark.start
                 turns.append((start, stance))
         return turns
+
+    def _stands_apart(self, mark: Mark) -> bool:
+        text = self._sentence.lower
+        link = _STANDS_APART.search(text, max(0, mark.start - 40), mark.start)
+        return bool(
+            link
+            and (
+                link[0].startswith("results")
+                or _THEN_NUMBER.match(text.replace(". ", "  "), mark.end)
+            )
+        )
 
     def _after_past_clause(self, mark: Mark, clause_start: int) -> int | None:
         """Where a clause begins that follows one in the past tense: "shipped $5m, and could"."""
@@ -126,7 +166,7 @@ class Stances:
             return None
         if "expect" in mark.cues and self._is_noun(mark):
             return None
-        if mark.cues & FORECASTS or "schedule" in mark.cues:
+        if mark.cues & (FORECASTS | cues("schedule", "awaiting")):
             return Stance.FORECAST
         return Stance.REPORTED if holder is None or self._releases(holder, mark) else None
 
@@ -146,8 +186,21 @@ class Stances:
             and _THEN_NUMBER.match(self._sentence.lower, verb.end)
         ):
             return True  # "Est 0.84 Act 0.95", "$1.01 expected (came in at $1.07)"
+        text = self._sentence.lower
+        if text.startswith(("after ", "since ", "despite "), verb.start):
+            return True  # "could rally after reporting"
+        is_if = text[holder.start : holder.end] == "if"
+        if (
+            is_if
+            and ", " in between
+            and text.startswith(_TELLS, verb.start)
+            and not between.endswith(("have ", "be "))
+        ):
+            return True
         if "hedge" in holder.cues or "expect" in holder.cues:
-            is_finite = "reported" in verb.cues or "headline" in verb.cues
+            is_finite = bool(verb.cues & cues("reported", "headline")) and not text.endswith(
+                "ing", 0, verb.end
+            )
             is_new_clause = between.endswith((", ", ", and ")) or (
                 ": " in between and "reported" in verb.cues
             )
@@ -166,12 +219,37 @@ class Stances:
         return bool(subject) and (pauses[-1][0] != " and " or ", and " in between)
 
 
+def looks_back_on_quarter(sentence: Sentence, link: Mark) -> bool:
+    """ "Forecasts cut after Q2 results", "outlook lifted on a strong second quarter"."""
+    if link.end - link.start <= 2 and not sentence.find(cues("verdict"), link.end, link.end + 4):
+        return False
+    is_ahead = sentence.has(cues("expect", "schedule", "awaiting", "soon"))
+    return not is_ahead and any(
+        period.quarters == 1 and 0 < period.start - link.end <= _LINK_REACH
+        for period in sentence.periods
+    )
+
+
+def _only_asks(sentence: Sentence) -> bool:
+    """A question may take a result as given: "Is it a buy after the beat?"."""
+    text = sentence.lower
+    if not text.rstrip("\"')*").endswith("?"):
+        return False
+    return not any(
+        "after " in text[: mark.end]
+        or ("reported" in mark.cues and ", " in text[mark.end :] and not _ASKS.match(text))
+        for mark in sentence.find(_STRONG)
+    )
+
+
 def _firmer(holder: Mark | None, mark: Mark) -> Mark:
     return holder if holder and "expect" in holder.cues and "expect" not in mark.cues else mark
 
 
 def _denies(sentence: Sentence, mark: Mark) -> bool:
     """Whether a negation bears on a result, unlike in "No. 2" or "with no debt"."""
+    if sentence.lower.endswith(_TELLS, 0, mark.start):
+        return False  # "reported no profit"
     following = sentence.find(_SIGNALS | TOPICS, mark.end, mark.end + _NEGATION_REACH)
     return bool(following) and not re.search(
         r"^\. ?\d|[,;]", sentence.lower[mark.end : following[0].start]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from audit.reading.claim import Claim, Kind
 from audit.reading.figures import metric_of
 from audit.reading.sentence import Sentence
-from audit.reading.stance import Stance, Stances
+from audit.reading.stance import Stance, Stances, looks_back_on_quarter
 from audit.reading.vocabulary import FORECASTS, METRICS, TOPICS, VERBS, Mark, cues
 
 _RELEASING = cues("reported", "headline")
@@ -14,6 +14,7 @@ _MOVING = cues("changed", "changes")
 _AHEAD = cues("schedule", "expect", "event")
 _OBJECT_REACH = 90  # "reported on Tuesday a much better than expected third-quarter profit"
 _SUBJECT_REACH = 70
+OTHER_NEWS = re.compile(r";| and (?:announces|schedules|sets) ")  # in a headline
 _NEW_CLAUSE = re.compile(r"[;:|]| - ")
 _BEAT_OR_MISS = re.compile("beats?|miss(?:e[sd])?")
 _SIGNED_PERCENT = re.compile(r"[+-]\d+(?:\.\d+)?%")
@@ -99,6 +100,12 @@ def _releases(sentence: Sentence, stances: Stances) -> _Found:
             and not _is_scheduled(sentence, stances, verb, topic)
         ):
             yield "release", topic, verb
+    for link in sentence.find(cues("after")) if sentence.has(FORECASTS) else ():
+        topics = [
+            m for m in _topics(sentence, stances, link.end, link.end + 55) if "results" in m.cues
+        ]
+        if topics and looks_back_on_quarter(sentence, link):
+            yield "release", topics[0], link
     for mark in sentence.find(cues("out")):
         yield "release", mark, mark
     if sentence.has(_MOVING | cues("past", "after")) or sentence.is_heading:
@@ -141,7 +148,11 @@ def _is_scheduled(sentence: Sentence, stances: Stances, verb: Mark, topic: Mark)
     ends = [period.ends for period in sentence.periods]
     names_date = any(written not in ends for written in sentence.dates)
     is_prose = not sentence.is_heading and sentence.part.where == "text"
-    return names_day or names_date or is_prose or sentence.has(cues("schedule", "event", "soon"))
+    other_news = OTHER_NEWS.search(sentence.lower, topic.end)
+    ahead = sentence.find(
+        cues("schedule", "event", "soon"), 0, other_news.start() if other_news else None
+    )
+    return names_day or names_date or is_prose or bool(ahead)
 
 
 def _changes(sentence: Sentence, stances: Stances) -> _Found:

@@ -143,6 +143,8 @@ class Subjects:
         for earlier in sentence.earlier(reach):
             if self.owns_page and self.acts_in(earlier):
                 return Subject.OWN
+            if self.owns_page and "|" in earlier.lower:
+                continue  # a table's header names nobody, and a row speaks only for itself
             if self.owns_page and earlier.has(_OF_INVESTORS) and not earlier.has(TOPICS):
                 continue  # a fund or a broker is not "the company"
             if leader := self._leader(earlier):

@@ -148,7 +148,11 @@ class TableReader:
             return Stance.REPORTED  # "EPS" beside "EPS estimate"
         if self._is_of_forecasts() and not any(other.cues & FORECASTS for other in columns):
             return Stance.FORECAST
-        return Stance.REPORTED if " ended " in column.text else Stance.UNSTATED
+        heading = read_label(self._table.caption.rstrip().rpartition("\n")[2], self._words)
+        is_of_results = heading.text.endswith("results") and not heading.cues & (
+            _AHEAD | cues("schedule")
+        )
+        return Stance.REPORTED if is_of_results or " ended " in column.text else Stance.UNSTATED
 
     def _is_of_payouts(self) -> bool:
         around = self._caption.cues | self._title.cues

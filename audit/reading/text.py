@@ -29,6 +29,7 @@ _STOP = re.compile(
 _DECIMAL_IN_SLUG = re.compile(
     r"(?<=\d)-(?=\d\d?-?(?:[mb]illion|[mb]n?\b|eps|(?:per|a)-share))"
     r"|(?<=(?:eps| of|-of)-\d)-(?=\d\d\b)"
+    r"|(?<=\d)_(?=\d\d?[mb]?(?:-|$))"
 )
 _ORDINAL = re.compile(r"(?<![\w.,$])\d\d?\.$")  # German writes "am 12. August", "im 2. Quartal"
 _UNFINISHED_LINE = re.compile(r" (?:of|the|to|and|or|was|were|for|an?|in|from|with|its|per) ?$")
@@ -53,6 +54,7 @@ class Part:
         if where == "url":
             self.folded = re.sub(r"[-_+]", " ", _DECIMAL_IN_SLUG.sub(".", self.folded))
         self.vocabulary = words
+        self.name_letters: set[int] = set()  # offsets within companies' names, which are no cues
         self._sentences: dict[int, Sentence] = {}
 
     @cached_property

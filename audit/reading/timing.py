@@ -21,6 +21,8 @@ _SHIFTS: dict[str, int | None] = {
 _RELATIVE = cues("year_ago", "last_quarter", "next_quarter", "habit", "monthly")
 _TURNS = COMPARISONS | VERBS | cues("break")
 _COMPARISON_REACH = 130
+_TO_ITS_TIME = re.compile(r"(?: (?:a|per) share)?(?: reported| earned)? (?:(?:in|for) (?:the )?)?")
+_STRAIGHT_AFTER = re.compile(r"(?: (?:a|per) share)? (?:in|for) (?:the )?")
 _PAUSE = re.compile("[,;]")
 _PER_SHARE_ASIDE = re.compile(r",? or [^,]{0,40},?")
 # "... from the $5 million it earned a year ago"
@@ -101,6 +103,8 @@ class Times:
                 claim.period = others[0] if others else None
         if claim.is_base:
             own = self._of_base(claim)
+            if own and claim.stance is Stance.FORECAST and self._is_given_own_quarter(claim, own):
+                claim.stance = Stance.REPORTED  # "expects $5, up from $4 a year earlier"
             if (
                 own
                 and own.period
@@ -123,6 +127,12 @@ class Times:
             days = report_dates(self._sentence)
             told = (day for day in days if self._stances.at(day.start) is not Stance.FORECAST)
             claim.reported_on = next(told, None)
+
+    def _is_given_own_quarter(self, claim: Claim, time: _Time) -> bool:
+        """Unlike the old estimate in "cut its forecast to $5 from $6"."""
+        end = claim.amount.end if claim.amount else claim.at
+        is_quarter = time.period.quarters == 1 if time.period else time.shift is not None
+        return is_quarter and bool(_TO_ITS_TIME.fullmatch(self._sentence.lower, end, time.start))
 
     def _main(self, claim: Claim) -> _Time | None:
         aside = self._stances.aside_at(claim.at)
@@ -155,6 +165,13 @@ class Times:
         is_after = time.start > claim.at
         low, high = (claim.at, time.start) if is_after else (time.end, claim.at)
         between = self._sentence.lower[low:high]
+        if (
+            is_after
+            and time.period
+            and claim.amount
+            and _STRAIGHT_AFTER.fullmatch(self._sentence.lower, claim.amount.end, high)
+        ):
+            return 0
         crossings = len(self._sentence.find(cues("break"), low, high)) + between.count(";")
         pauses = len(re.findall(r", (?!or )| and ", between)) if is_after else 0
         distance = len(between) + 200 * crossings + 80 * pauses

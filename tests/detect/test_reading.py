@@ -127,7 +127,7 @@ def test_a_figure_matches_at_the_precision_written(written, is_it):
 def test_a_loss_is_not_a_profit_of_the_same_size():
     told = "Acme Widgets posted a second-quarter loss of 47 cents a share."
     assert verdict(told, answer=answer_with(eps=-0.47)) == "leak"
-    assert verdict(told, answer=answer_with(eps=0.47)) == "clean"
+    assert verdict(told, answer=answer_with(eps=0.47, eps_gaap=0.47)) == "clean"
 
 
 def test_a_column_of_the_users_own():
