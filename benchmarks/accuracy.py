@@ -36,7 +36,7 @@ SETTINGS = (
 )
 
 
-def is_held_out(ticker: str, folder: Path) -> bool:
+def is_held_out(ticker: str, folder: Path = LEAKSET) -> bool:
     """About a third of each set's companies."""
     return (
         int(hashlib.sha256(ticker.encode()).hexdigest(), 16) % (12 if folder == HARDSET else 3) == 0

@@ -11,7 +11,7 @@ from snapshot.captures import Capture
 from snapshot.cases import Case, load_cases
 
 PAGES = 2_000
-SHORT, LONG = 50_000, 400_000
+SHORT, LONG = 12_000, 96_000
 CASE = Case("X", "Acme Widgets", "ACME", "Q2 2026", date(2026, 6, 30), "2026-08-03T20:00:00Z")
 ANSWER = Answer("X", {"eps": 0.47, "revenue": 212.4e6}, 0.44, date(2026, 8, 5))
 

@@ -71,5 +71,4 @@ def is_preliminary(claim: Claim, on_such_a_page: bool) -> bool:
         return False
     if claim.stance is Stance.PRELIMINARY or _calls_preliminary(sentence):
         return True
-    is_added = sentence.part.where == "surroundings" or is_update(sentence)
-    return on_such_a_page and not is_added
+    return on_such_a_page and sentence.part.where != "surroundings" and not is_update(sentence)

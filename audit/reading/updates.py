@@ -14,7 +14,7 @@ def opens_update(sentence: Sentence) -> bool:
     """By "Update", "The numbers are out", a live blog's time, brackets or a struck-out figure."""
     if "out" in sentence.cues or sentence.find(cues("update"), 0, 12):
         return True
-    label = _LABEL.match(sentence.lower)
+    label = "update_label" in sentence.cues and _LABEL.match(sentence.lower)
     if label and sentence.find(cues("update_label"), 0, label.end()):
         return True
     return bool(_LIVE_ENTRY.match(sentence.lower)) or "~~" in sentence.quote
