@@ -80,8 +80,7 @@ class Channels:
 
     def assess_for_all(self, capture: Capture) -> dict[str, Assessment]:
         """A page of no known case, for each case whose company it names."""
-        named = self._companies.named_in(_all_text(capture))
-        found = self._screen.check(capture, named)
+        found = self._screen.check(capture, self._companies.named_in(_all_text(capture)))
         return {case_id: item for case_id, item in found.items() if item.names_company}
 
     def _kind(self, page: Page, case_id: str) -> str:
@@ -151,8 +150,7 @@ class Channels:
             finding = Finding(detector, Verdict.UNCHECKED, Severity.NOTHING, quote, reason)
             return Assessment((replace(finding, id=identity),), False)
         subject = case_id if as_subject else None
-        found = self._screen.check(capture, (case_id,), subject=subject)
-        return found.get(case_id, _NOTHING)
+        return self._screen.check(capture, (case_id,), subject=subject).get(case_id, _NOTHING)
 
 
 def _keeping(found: Assessment, keep: Callable[[Finding], bool]) -> Assessment:

@@ -39,7 +39,7 @@ def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, Wri
                 or _ENDS_FIELD.search(rest, 0, written.start)
             ):
                 continue
-            sentence = part.sentence(part.index_at(at))
+            sentence = part.sentence_at(at)
             subjects = dossier.subjects
             subject = subjects.named_at(sentence, at - sentence.start) or subjects.in_context(
                 sentence

@@ -41,10 +41,7 @@ def announces_report(sentence: Sentence) -> bool:
     verbs = sentence.find(cues("headline"))
     if not verbs or sentence.has(PAST | cues("beat", "outcome")) or sentence.part.where != "text":
         return False
-    ends = [period.ends for period in sentence.periods]
-    names_day = any(
-        written not in ends and written.start > verbs[0].start for written in sentence.dates
-    )
+    names_day = any(written.start > verbs[0].start for written in sentence.other_dates)
     later_words = sentence.words[verbs[0].end :].split()
     return (
         names_day
@@ -67,8 +64,7 @@ def _gives_figure(sentence: Sentence) -> bool:
 def awaiting_sentence(page: Page, quarters: Quarters, subjects: Subjects) -> Sentence | None:
     """The first sentence at the head of a page that looks ahead to the case's report."""
     for sentence in page.text.opening(_HEAD):
-        ends = [period.ends for period in sentence.periods]
-        days = [written for written in sentence.dates if written not in ends]
+        days = sentence.other_dates
         near = [written for written in days if _is_near_cutoff(written, quarters)]
         if not (announces_report(sentence) or _awaits_day(sentence, near, quarters)):
             continue

@@ -70,13 +70,12 @@ class Dating:
         years = page.years(sentence.part)
         if not page.is_short or any(named >= year for named, _ in years):
             years = [(named, at) for named, at in years if sentence.start <= at < sentence.end]
-        part = sentence.part
         return any(
             named < year
             and not is_compared(told, at - told.start)
             and not told.lower.endswith("since ", 0, at - told.start)
             for named, at in years
-            for told in part.sentences_at([at])
+            for told in [sentence.part.sentence_at(at)]
         )
 
     def _years_point_back(self) -> bool:
@@ -86,7 +85,7 @@ class Dating:
         for part in (page.title, page.text):
             near = [(named, at) for named, at in page.years(part) if abs(named - year) <= 5]
             for named, at in near[:_YEARS_READ]:
-                sentence = part.sentence(part.index_at(at))
+                sentence = part.sentence_at(at)
                 if page.read(sentence).stances.at(at - sentence.start) is Stance.FORECAST:
                     foreseen.append(named - year)
                 elif year - named <= 2:  # older ones are history

@@ -19,7 +19,7 @@ from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.subjects import Subjects
 from audit.reading.text import Part
-from audit.reading.vocabulary import PAST, TOPICS, cues
+from audit.reading.vocabulary import TOPICS, cues
 from snapshot.captures import Capture
 from snapshot.cases import Case
 from snapshot.companies import Mention
@@ -126,20 +126,16 @@ class Dossier:
             claim.is_set_against_estimate or ("beat" in sentence.cues and claim.kind == "outcome")
         ):
             return False
-        is_past = sentence.has(PAST) or bool(sentence.regular_past_forms())
-        if not (
-            is_past and (sentence.has(TOPICS | cues("reported", "outcome")) or claim.amount is None)
-        ):
+        is_of_results = sentence.has(TOPICS | cues("reported", "outcome")) or claim.amount is None
+        if not (sentence.has_past_verb and is_of_results):
             return True
-        is_dated = fact.place is not None and fact.place.is_sure and not fact.place.is_inherited
         is_figure = claim.metric in HEADLINE_METRICS and claim.kind == "figure"
-        is_plain = (is_dated or is_figure) and self.subjects.acts_in(sentence)
+        is_plain = (fact.names_its_year or is_figure) and self.subjects.acts_in(sentence)
         return sentence.start <= self.awaiting.start and not is_plain
 
     def is_in_doubt(self, fact: Fact) -> bool:
         """Whether words around a fact speak against its being this quarter's result."""
-        sentence, place = fact.claim.sentence, fact.place
-        is_dated = place is not None and place.is_sure and not place.is_inherited
+        sentence, is_dated = fact.claim.sentence, fact.names_its_year
         if fact.is_addition or sentence.part is not self.page.text or self.dating.is_after_report:
             return False
         if is_dated and sentence.has(cues("reported", "beat")) and self.subjects.acts_in(sentence):

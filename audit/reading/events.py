@@ -12,10 +12,10 @@ from audit.reading.page import Page
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.text import Part
-from audit.reading.vocabulary import FORECASTS, Vocabulary, any_of, cues, finder, word_file
+from audit.reading.vocabulary import FORECASTS, PAST, Vocabulary, any_of, cues, finder, word_file
 
 _AHEAD = cues("expect", "hedge", "schedule", "due", "next_report")
-_PAST = cues("reported", "changed", "past", "beat")
+_PAST = PAST | cues("beat")
 _TURNS_TO_PLAN = re.compile(
     r"^ (?:to|for)\b(?! (?:their|his|her|work)\b)|, and "
     r"|\b(?:is|are|that|takes|starts|begins|runs|opens|ends|comes?|goes|closes|lapses?)\b"

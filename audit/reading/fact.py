@@ -63,6 +63,10 @@ class Fact:
         return is_target and is_figure and self.is_own and self.is_reported
 
     @property
+    def names_its_year(self) -> bool:
+        return self.place is not None and self.place.is_sure and not self.place.is_inherited
+
+    @property
     def may_be_target(self) -> bool:
         """Whether it names a quarter that may be the case's."""
         place = self.place

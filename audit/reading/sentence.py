@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from audit.reading.amounts import Amount, find_amounts
 from audit.reading.dates import WrittenDate, find_dates
 from audit.reading.periods import Period, find_periods
-from audit.reading.vocabulary import Cues, Mark
+from audit.reading.vocabulary import PAST, Cues, Mark
 
 if TYPE_CHECKING:
     from audit.reading.text import Part
@@ -48,6 +48,12 @@ class Sentence:
     def periods(self) -> list[Period]:
         return find_periods(self.lower, self.dates, self.part.vocabulary)
 
+    @property
+    def other_dates(self) -> list[WrittenDate]:
+        """The dates that are not the end of a period."""
+        ends = [period.ends for period in self.periods]
+        return [written for written in self.dates if written not in ends]
+
     @cached_property
     def amounts(self) -> list[Amount]:
         """The numbers that are not part of a date or a period."""
@@ -79,6 +85,10 @@ class Sentence:
             return []
         end = len(self.lower) if end is None else end
         return [m for m in self.marks if start <= m.start < end and not m.cues.isdisjoint(wanted)]
+
+    @property
+    def has_past_verb(self) -> bool:
+        return self.has(PAST) or bool(self.regular_past_forms())
 
     def regular_past_forms(self) -> list[int]:
         """Where words end in "-ed", other than those with a meaning of their own."""

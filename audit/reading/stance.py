@@ -5,7 +5,7 @@ from bisect import bisect_right
 from enum import Enum
 
 from audit.reading.sentence import Sentence
-from audit.reading.vocabulary import COMPARISONS, FORECASTS, METRICS, PAST, TOPICS, Mark, cues
+from audit.reading.vocabulary import COMPARISONS, FORECASTS, METRICS, TOPICS, Mark, cues
 
 _BENCHMARK_REACH = 48  # from "beat" to "the Zacks consensus"
 _LINK_REACH = 30
@@ -59,9 +59,7 @@ class Stances:
             return True  # "earnings beat likely"
         # "We are above consensus", "the broker has EPS at $0.47"
         is_stand = ("we" in sentence.cues and self.benchmarks) or _HAS_IT_AT.search(sentence.lower)
-        return bool(is_stand) and not (
-            sentence.has(PAST | _STRONG) or sentence.regular_past_forms()
-        )
+        return bool(is_stand) and not (sentence.has(_STRONG) or sentence.has_past_verb)
 
     @property
     def only_forecasts(self) -> bool:

@@ -145,8 +145,7 @@ def _is_scheduled(sentence: Sentence, stances: Stances, verb: Mark, topic: Mark)
         return bool(ahead) and " and " not in sentence.lower[topic.end : ahead[0].start]
     weekdays = sentence.part.vocabulary.weekdays
     names_day = any(word in weekdays for word in sentence.words.split())
-    ends = [period.ends for period in sentence.periods]
-    names_date = any(written not in ends for written in sentence.dates)
+    names_date = bool(sentence.other_dates)
     is_prose = not sentence.is_heading and sentence.part.where == "text"
     other_news = OTHER_NEWS.search(sentence.lower, topic.end)
     ahead = sentence.find(

@@ -95,7 +95,7 @@ class Subjects:
     def _of_row(self, part: Part, start: int, end: int) -> Subject | None:
         own = self.mentions.get(part, [])
         if bisect_left(own, (start, 0)) < bisect_left(own, (end, 0)):
-            named = {name.subject for name in self.names(part.sentence(part.index_at(start)))}
+            named = {name.subject for name in self.names(part.sentence_at(start))}
             return Subject.OTHER if named == {Subject.OTHER} else Subject.OWN
         if _NAME_CELL.match(part.folded, start, end) and any(_heads_row(part, m) for m in own):
             return Subject.OTHER  # the company has a row of its own

@@ -85,7 +85,7 @@ class TableReader:
             if not amount
         ]
         row = self._joined(labels)
-        sentence = self._part.sentence(self._part.index_at(line[0]))
+        sentence = self._part.sentence_at(line[0])
         base = Claim(
             sentence, max(0, line[0] - sentence.start), "figure", Stance.UNSTATED, span=line
         )

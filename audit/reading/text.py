@@ -107,6 +107,9 @@ class Part:
     def index_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset, hi=len(self._starts) - 1) - 1
 
+    def sentence_at(self, offset: int) -> Sentence:
+        return self.sentence(self.index_at(offset))
+
     def sentences_at(self, offsets: Iterable[int]) -> Iterator[Sentence]:
         """The sentences that hold the offsets, each once, in order."""
         return map(self.sentence, sorted({self.index_at(offset) for offset in offsets}))

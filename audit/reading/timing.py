@@ -196,12 +196,10 @@ def _same_label(period: Period, other: Period | None) -> bool:
 
 def report_dates(sentence: Sentence) -> list[WrittenDate]:
     """Dates on which something happened: "on May 7", "in May", but not a period's end."""
-    ends = [period.ends for period in sentence.periods]
     return [
         written
-        for written in sentence.dates
-        if written not in ends
-        and not any(p.start <= written.start < p.end for p in sentence.periods)
+        for written in sentence.other_dates
+        if not any(p.start <= written.start < p.end for p in sentence.periods)
         and (
             written.day
             or sentence.lower[: written.start].endswith(("in ", "last ", "early ", "late "))
