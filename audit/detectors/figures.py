@@ -34,8 +34,7 @@ def _verdict_by_number(dossier: Dossier, fact: Fact, match: Match) -> Verdict | 
     if dossier.has_two_figures:
         if fact.subject is Subject.OTHER and not (is_exact or dossier.subjects.heads_page):
             return None if dossier.subjects.names_another(claim.sentence) else Verdict.SUSPECT
-        is_too_early = dating.seems_earlier and (dating.era is Era.EARLIER or dossier.page.is_short)
-        is_sure = is_target or is_exact or fact.is_addition or not is_too_early
+        is_sure = is_target or is_exact or fact.is_addition or not dating.is_too_early
         return Verdict.LEAK if is_sure else Verdict.SUSPECT
     if not fact.is_own:
         return Verdict.SUSPECT if is_exact and fact.subject is Subject.UNKNOWN else None

@@ -56,6 +56,11 @@ class Dating:
     def seems_earlier(self) -> bool:
         return self.era in (Era.EARLIER, Era.SEEMS_EARLIER)
 
+    @property
+    def is_too_early(self) -> bool:
+        """A long page mentions old years for many reasons, so there only a date counts."""
+        return self.era is Era.EARLIER or (self.era is Era.SEEMS_EARLIER and self._page.is_short)
+
     @cached_property
     def era(self) -> Era:
         if self.predates_report:

@@ -14,6 +14,7 @@ from audit.reading.names import Subject
 from audit.reading.page import Page
 from audit.reading.placing import Placing
 from audit.reading.preliminary import announces_early, is_preliminary
+from audit.reading.proof import Proof, are_beyond_chance
 from audit.reading.quarters import Place, Quarters
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
@@ -23,8 +24,6 @@ from audit.reading.vocabulary import TOPICS, cues
 from snapshot.captures import Capture
 from snapshot.cases import Case
 from snapshot.companies import Mention
-
-_ENOUGH = 3  # reported figures of the quarter; its EPS alone is enough too
 
 
 class Question:
@@ -59,6 +58,7 @@ class Dossier:
         self.placing = Placing(page, self.quarters, self.subjects)
         self.dating = Dating(page, self.quarters)
         self.candidates = Candidates(page, self.quarters, self.figures, self.subjects)
+        self._proof = Proof(self.answer, self.dating)
 
     @cached_property
     def facts(self) -> list[Fact]:
@@ -66,14 +66,14 @@ class Dossier:
         if not self.names_company or self.dating.predates_period_end:
             return []
         facts: list[Fact] = []
-        settled = 0
+        proof = self._proof
         for fact in self._set_against_case(self.candidates.likeliest()):
             facts.append(fact)
-            if fact.is_conclusive and not (self._reads_on or self.is_in_doubt(fact)):
-                settled += _ENOUGH if fact.match and fact.match.is_eps else 1
-            if settled >= _ENOUGH and fact.claim.sentence.part is not self.page.title:
+            if fact.gives_answer and not (self._reads_on or self.is_in_doubt(fact)):
+                proof.add(fact)
+            if proof.is_ample and fact.claim.sentence.part is not self.page.title:
                 return facts
-        if settled:
+        if proof.is_enough:
             return facts + list(self._set_against_case(self.candidates.matching_rows()))
         is_old = self.is_about_earlier_quarter or self.dating.is_surely_before(Place(0, True))
         facts += self._set_against_case(self.candidates.others(only_additions=is_old))
@@ -149,7 +149,7 @@ class Dossier:
 
     @property
     def is_settled(self) -> bool:
-        return not self._reads_on and any(fact.is_conclusive for fact in self.facts)
+        return bool(self.facts) and self._proof.is_enough
 
     def _is_forecast_after_all(self, claim: Claim, place: Place | None) -> bool:
         """Whether a number with no verb is shown to be a forecast by what stands around it."""
@@ -195,17 +195,7 @@ class Dossier:
 
     @cached_property
     def has_two_figures(self) -> bool:
-        """Whether the page gives a total and another of the answer's figures: more than chance."""
-        given = self.answer.figures if self.answer else {}
-        matches = [
-            fact.match
-            for fact in self.facts
-            if fact.match and fact.match.digits > 1
-            if (fact.claim.metric or fact.place or fact.claim.is_base)
-            and not fact.ends_in_other_month
-        ]
-        has_total = any(not match.is_eps and match.digits > 2 for match in matches)
-        return len({given[match.figure] for match in matches}) > (1 if has_total else 2)
+        return are_beyond_chance(self.facts, self.answer)
 
     @cached_property
     def headline_figures(self) -> list[Fact]:

@@ -56,11 +56,11 @@ class Fact:
         return is_measured and claim.metric in (*HEADLINE_METRICS, "measure")
 
     @property
-    def is_conclusive(self) -> bool:
-        """Whether it has the company report one of the answer's figures for the very quarter."""
-        is_target = self.place is not None and self.place.is_target and not self.place.is_doubtful
-        is_figure = self.match is not None and bool(self.claim.metric)
-        return is_target and is_figure and self.is_own and self.is_reported
+    def gives_answer(self) -> bool:
+        """Whether the company is said to report one of the answer's figures, for some quarter."""
+        if self.match is None or not (self.claim.metric and self.is_own):
+            return False
+        return (self.place is None or self.may_be_target) and self.is_reported
 
     @property
     def names_its_year(self) -> bool:
