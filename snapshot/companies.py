@@ -4,11 +4,11 @@ import html
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from importlib.resources import files
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from snapshot.cases import Case
 from snapshot.folding import fold, only_words
@@ -36,6 +36,7 @@ _AS_COMPANY = re.compile(
     r"| (?:reported|reports|posted|posts|earned|beats?|missed|misses|came up|shares|stock)\b"
 )
 _AFTER_NAME = re.compile(r"(?:[A-Z][\w.]*(?<!Why)(?<!How)|\b(?:the|an?|of)|&) $")
+_MOST_FOR_DFA = 10_000  # it is the fastest, at about 2 kB for each phrase
 _CELL_EDGES = frozenset({"()", "||", "\n|", "\n\n", "\n\t", "\t\t"})
 
 
@@ -127,6 +128,11 @@ def _is_word(folded: str, start: int, end: int) -> bool:
     return bool(_BEFORE_WORD.search(folded, max(0, start - 12), start))
 
 
+def _finder(phrases: Collection[str]) -> AhoCorasick:
+    kind = Implementation.DFA if len(phrases) <= _MOST_FOR_DFA else None
+    return AhoCorasick(list(phrases), implementation=kind)
+
+
 class CompanyIndex:
     """Finds legal names, short names, aliases and tickers.
 
@@ -151,8 +157,8 @@ class CompanyIndex:
             if ticker := only_words(fold(case.ticker)).strip().upper():
                 is_sure = len(ticker) > 2 and ticker.isalpha() and ticker.lower() not in _ORDINARY
                 tickers[f" {ticker} "].append(_Name(case.case_id, is_sure))
-        self._names, self._name_finder = list(names.values()), AhoCorasick(list(names))
-        self._tickers, self._ticker_finder = list(tickers.values()), AhoCorasick(list(tickers))
+        self._names, self._name_finder = list(names.values()), _finder(names)
+        self._tickers, self._ticker_finder = list(tickers.values()), _finder(tickers)
 
     def __reduce__(self) -> tuple[type["CompanyIndex"], tuple[list[Case]]]:
         return CompanyIndex, (self._cases,)

@@ -20,7 +20,7 @@ def _verdict_by_number(dossier: Dossier, fact: Fact, match: Match) -> Verdict | 
     place, claim, dating = fact.place, fact.claim, dossier.dating
     if (place and place.quarters != 1) or fact.ends_in_other_month:
         return None
-    is_target = place is not None and place.is_target and not place.is_doubtful
+    is_target = fact.is_of_target
     if is_target and place and place.is_inherited and not claim.metric:
         is_target = False  # a bare number, somewhere on a page about the quarter
     is_exact = (

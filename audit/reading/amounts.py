@@ -1,6 +1,7 @@
 """Numbers as people write them: "17 cents", "(0.42 )", "US$12.1b", "1,19 Milliarden"."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from audit.reading.vocabulary import any_of
@@ -51,7 +52,7 @@ _SPELT = re.compile(
     rf"|(?P<cents>a|{_UP_TO_99})[ -]cents?|(?:a|one) (?P<coin>penny|nickel|dime)"
     rf"|(?P<count>a(?= \w+ dollars)|{_UP_TO_999})[ -](?P<scale>[mb]illion))\b"
 )
-_MAY_BE_SPELT = re.compile(r"[a-z][ -](?:cents?\b|penny|nickel|dime|dollar|buck|[mb]illion)")
+_MAY_BE_SPELT = re.compile(r"[ -](?<=[a-z].)(?:cents?\b|penny|nickel|dime|dollar|buck|[mb]illion)")
 _COINS = {"penny": 1, "nickel": 5, "dime": 10}
 
 
@@ -76,6 +77,7 @@ class Amount(NamedTuple):
         return self.unit != "percent" and bool(self.unit or self.is_scaled or self.step < 1)
 
 
+@lru_cache(maxsize=4096)
 def parse_digits(digits: str, decimal_comma: bool = False) -> tuple[float, float] | None:
     """The value of a run of digits and separators, and the worth of its last digit.
 

@@ -15,6 +15,7 @@ from audit.reading.vocabulary import FORECASTS, PAST, cues
 _HEAD = 1500
 _EARLIEST, _LATEST = timedelta(days=7), timedelta(days=45)  # around the cutoff
 _REPORT = cues("results", "headline", "occasion")
+_AHEAD = cues("expect", "schedule")
 _INTO_REPORT = re.compile(
     r"\b(?:into|ahead of) (?:(?!after |last |analyst|prior)[\w'-]+ ){0,4}"
     r"(?:release|report|earnings|results|print)\b(?! (?:est|exp|fore|guid|per|of))"
@@ -25,10 +26,13 @@ def announces_report(sentence: Sentence) -> bool:
     """ "Acme reports on Thursday", "results are due next week", "we like it into earnings"."""
     if _gives_figure(sentence):
         return False
-    if "awaiting" in sentence.cues or _INTO_REPORT.search(sentence.lower):
+    text = sentence.lower
+    if "awaiting" in sentence.cues or (
+        ("into " in text or "ahead of " in text) and _INTO_REPORT.search(text)
+    ):
         return True
     other_news = OTHER_NEWS.search(sentence.lower) if sentence.is_heading else None
-    for mark in sentence.find(cues("schedule"), 0, other_news.start() if other_news else None):
+    for mark in sentence.find(cues("schedule"), 0, other_news.start() if other_news else len(text)):
         if sentence.lower.endswith(("host", "hold", "discuss", "present"), 0, mark.end):
             continue  # a call follows the report too
         is_of_report = sentence.lower.endswith("report", 0, mark.end) or sentence.find(
@@ -64,9 +68,12 @@ def _gives_figure(sentence: Sentence) -> bool:
 def awaiting_sentence(page: Page, quarters: Quarters, subjects: Subjects) -> Sentence | None:
     """The first sentence at the head of a page that looks ahead to the case's report."""
     for sentence in page.text.opening(_HEAD):
+        is_announced = announces_report(sentence)
+        if not (is_announced or sentence.has(_AHEAD)):
+            continue
         days = sentence.other_dates
         near = [written for written in days if _is_near_cutoff(written, quarters)]
-        if not (announces_report(sentence) or _awaits_day(sentence, near, quarters)):
+        if not (is_announced or _awaits_day(sentence, near, quarters)):
             continue
         places = [quarters.place(period) for period in sentence.periods if period.quarters == 1]
         is_target = not places or any(place.may_be_target or place.is_doubtful for place in places)
@@ -85,6 +92,6 @@ def _awaits_day(sentence: Sentence, days: list[WrittenDate], quarters: Quarters)
     """ "We'll see on July 22", where that is the day of the report."""
     return "event" not in sentence.cues and any(
         written.nearest(quarters.cutoff_day) == quarters.report_date
-        and sentence.find(cues("expect", "schedule"), written.start - 45, written.start)
+        and sentence.find(_AHEAD, written.start - 45, written.start)
         for written in days
     )

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick
@@ -42,6 +43,7 @@ _NAME_TO_PERIOD = 80
 _LATER_YEARS = 3
 _QUARTER_TO_YEAR = 26  # characters, as in "third quarter of fiscal year 2027"
 _HEADLINE_FIGURES = re.compile(r"(?:per|a) (?:diluted )?share\b|(?:revenues?|sales)\b[^$]{0,50}\$")
+_FIGURE_WORDS = finder(("per share", "a share", "per diluted", "a diluted", "revenue", "sales"))
 
 
 class _Finder(NamedTuple):
@@ -139,9 +141,9 @@ class Candidates:
         """The figures that a story leads with, which show whether it is of another quarter."""
         text = self._page.text
         if self._subjects.owns_page and self._figures:
-            found = _HEADLINE_FIGURES.finditer(text.lower)
-            offsets = [match.start() for match, _ in zip(found, range(3), strict=False)]
-            yield from self._read(text.sentences_at(offsets), with_figures=True)
+            found = _FIGURE_WORDS.find_matches_as_indexes(text.lower.encode())
+            offsets = (at for _, at, _ in found if _HEADLINE_FIGURES.match(text.lower, at))
+            yield from self._read(text.sentences_at(islice(offsets, 3)), with_figures=True)
 
     def _read(self, sentences: Iterable[Sentence], with_figures: bool) -> Iterator[Claim]:
         for sentence in sentences:

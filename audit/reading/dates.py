@@ -67,7 +67,7 @@ _NUMERIC = re.compile(
     rf"|(?P<a>{_DAY})(?P<s2>[-/.])(?P<b>{_DAY})(?P=s2)(?P<y2>20\d\d|(?<=/)[0-3]\d)"
     rf"|(?P<m3>{_MONTH_NUMBER})/(?P<y3>20\d\d))(?!\d)"
 )
-_HAS_NUMERIC = re.compile(r"[-/.]\d\d?[-/.]\d|20\d\d[-/]|/20\d\d")
+_HAS_NUMERIC = re.compile(r"[-/.](?:\d\d?[-/.]\d|(?<=20\d\d[-/])|(?<=/)20\d\d)")
 
 
 def full_year(digits: str) -> int:

@@ -149,7 +149,8 @@ class Dossier:
 
     @property
     def is_settled(self) -> bool:
-        return bool(self.facts) and self._proof.is_enough
+        is_proved = any(fact.gives_answer and fact.is_of_target for fact in self.facts)
+        return not self._reads_on and (is_proved or self._proof.is_enough)
 
     def _is_forecast_after_all(self, claim: Claim, place: Place | None) -> bool:
         """Whether a number with no verb is shown to be a forecast by what stands around it."""

@@ -63,6 +63,10 @@ class Fact:
         return (self.place is None or self.may_be_target) and self.is_reported
 
     @property
+    def is_of_target(self) -> bool:
+        return self.place is not None and self.place.is_target and not self.place.is_doubtful
+
+    @property
     def names_its_year(self) -> bool:
         return self.place is not None and self.place.is_sure and not self.place.is_inherited
 

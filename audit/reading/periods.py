@@ -8,22 +8,11 @@ from functools import cache
 from audit.reading.dates import YEAR, WrittenDate, full_year
 from audit.reading.vocabulary import Vocabulary, any_of, finder
 
+FISCAL_WORDS = ("fiscal", "fy", "fq")
 _OPENS_ROW = re.compile(r":? (?:est|act|eps|rev|cons|exp)")
 # Every period holds one of these, or one of its language's words for a quarter, half or year.
-_HINTS = (
-    "week",
-    "month",
-    "monat",
-    "mois",
-    "mes",
-    "maanden",
-    "manader",
-    "period",
-    "year",
-    "ytd",
-    " 19",
-    " 20",
-)
+_HINTS = ("week", "month", "period", "year", "ytd", " 19", " 20")
+_FOREIGN_HINTS = ("monat", "mois", "mes", "maanden", "manader")
 # A day within five weeks of the ends of the quarters that go by a season's name.
 _SEASON_ENDS = {
     "winter": (3, 1),
@@ -73,7 +62,7 @@ class _Grammar:
         short_year = r"[0-3]\d(?![\d%]|[.,]\d| ?(?:cents|percent))"
         lengths = "|".join(f"(?P<length{n}>{pattern})" for n, pattern in _QUARTERS_IN.items())
         self.head = re.compile(
-            rf"(?<![a-z$])(?:{ordinal}[ -](?:{naming}[ -])?(?:{quarter}|(?P<half>{half}))"
+            rf"(?<![a-z$])(?=\w)(?:{ordinal}[ -](?:{naming}[ -])?(?:{quarter}|(?P<half>{half}))"
             rf"|(?P<season>{any_of(_SEASON_ENDS)})(?: 20\d\d)?[ -]quarter"
             rf"|(?:(?P<opens>opened|began|started|kicked off)"
             rf"|(?P<closes>closed(?: out)?|wrapped up))(?: its)?(?= fiscal)"
@@ -87,7 +76,8 @@ class _Grammar:
             word for key in ("quarter", "half", "fiscal") for word in words.calendar_words(key)
         )
         short = (pair for n in "1234" for a in "qtkh" for pair in (a + n, n + a))
-        self.hints = finder({*(noun.split()[0] for noun in nouns), *short, *_HINTS})
+        hints = _HINTS if words.language == "en" else _HINTS + _FOREIGN_HINTS
+        self.hints = finder({*(noun.split()[0] for noun in nouns), *short, *hints})
         self.year_after = re.compile(
             rf"(?: (?:and|&) (?:the )?(?:full[ -]|fiscal |first )*(?:year(?:[ -]end)?|half"
             rf"|\w+ months))?"
@@ -154,7 +144,7 @@ def _add_year(period: Period, text: str, grammar: _Grammar, floor: int) -> None:
     written = text[period.start : period.end]
     if "calendar" in written or "cy" in written:
         period.naming = "calendar"
-    elif "fiscal" in written or "fy" in written or "fq" in written:
+    elif any(word in written for word in FISCAL_WORDS):
         period.naming = "fiscal"
 
 

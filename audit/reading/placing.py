@@ -8,7 +8,7 @@ from audit.reading.awaiting import announces_report
 from audit.reading.claim import Claim
 from audit.reading.names import Subject
 from audit.reading.page import Page
-from audit.reading.periods import Period
+from audit.reading.periods import FISCAL_WORDS, Period
 from audit.reading.quarters import NO_QUARTER, Place, Quarters
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
@@ -81,7 +81,11 @@ class Placing:
 
     @cached_property
     def _says_fiscal(self) -> bool:
-        return any(period.naming == "fiscal" for period, _ in self._opening_periods)
+        page = self._page
+        head = page.title.lower + page.text.lower[: 2 * _OPENING]
+        return any(word in head for word in FISCAL_WORDS) and any(
+            period.naming == "fiscal" for period, _ in self._opening_periods
+        )
 
     def _lies_ahead(self, sentence: Sentence, period: Period) -> bool:
         prose = self._page.read(sentence)

@@ -22,15 +22,11 @@ class Proof:
         if fact.ends_in_other_month:
             return
         self._facts.append(fact)
-        proving = [fact for fact in self._facts if _is_of_target(fact)]
+        proving = [fact for fact in self._facts if fact.is_of_target]
         if are_beyond_chance(self._facts, self._answer) and not self._dating.is_too_early:
             proving = self._facts
         self.is_enough = bool(proving)
         self.is_ample = len(proving) >= _AMPLE or any(f.match and f.match.is_eps for f in proving)
-
-
-def _is_of_target(fact: Fact) -> bool:
-    return fact.place is not None and fact.place.is_target and not fact.place.is_doubtful
 
 
 def are_beyond_chance(facts: Iterable[Fact], answer: Answer | None) -> bool:

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from audit.reading.text import Part
 
 LONGEST_HEADING = 160
+_PAST_ANY_END = 1 << 29
 _REGULAR_PAST = re.compile(
-    r"[a-z][a-df-z]ed\b(?<!based)(?<!limited)(?<!united)(?<!diluted)(?<!adjusted)"
+    r"ed\b(?<=[a-z][a-df-z]ed)(?<!based)(?<!limited)(?<!united)(?<!diluted)(?<!adjusted)"
 )
 
 
@@ -28,11 +29,10 @@ class Sentence:
         self.folded = part.folded[start : start + len(self.lower)]
         self.words = part.words[start:end]
         named = part.name_letters
-        self.marks = [
-            mark
-            for mark in part.vocabulary.marks(self.words)
-            if not (start + mark.start in named and start + mark.end - 1 in named)
-        ]
+        self.marks = part.vocabulary.marks(self.words)
+        for mark in [m for m in self.marks if start + m.start in named]:
+            if start + mark.end - 1 in named:
+                self.marks.remove(mark)
         self.cues: Cues = frozenset().union(*[mark.cues for mark in self.marks])
 
     @property
@@ -51,7 +51,7 @@ class Sentence:
     @property
     def other_dates(self) -> list[WrittenDate]:
         """The dates that are not the end of a period."""
-        ends = [period.ends for period in self.periods]
+        ends = [period.ends for period in self.periods] if self.dates else []
         return [written for written in self.dates if written not in ends]
 
     @cached_property
@@ -79,12 +79,17 @@ class Sentence:
     def has(self, wanted: Cues) -> bool:
         return not self.cues.isdisjoint(wanted)
 
-    def find(self, wanted: Cues, start: int = 0, end: int | None = None) -> list[Mark]:
+    def find(self, wanted: Cues, start: int = 0, end: int = _PAST_ANY_END) -> list[Mark]:
         """The marks with any of the cues that begin in a stretch of the sentence."""
         if self.cues.isdisjoint(wanted):
             return []
-        end = len(self.lower) if end is None else end
-        return [m for m in self.marks if start <= m.start < end and not m.cues.isdisjoint(wanted)]
+        found = []
+        for mark in self.marks:  # a loop, since nothing is called more often
+            if mark.start >= end:
+                break
+            if mark.start >= start and not wanted.isdisjoint(mark.cues):
+                found.append(mark)
+        return found
 
     @property
     def has_past_verb(self) -> bool:

@@ -9,11 +9,12 @@ from audit.reading.vocabulary import COMPARISONS, FORECASTS, METRICS, TOPICS, Ma
 
 _BENCHMARK_REACH = 48  # from "beat" to "the Zacks consensus"
 _LINK_REACH = 30
-_AFTER = cues("after")
 _NEGATION_REACH = 40
 _STRONG = cues("reported", "headline", "beat", "outcome", "out")
 _WEAK = cues("changed", "changes")
 _SIGNALS = _STRONG | _WEAK | FORECASTS | cues("schedule", "awaiting", "negation", "break", "when")
+_WALKED = _SIGNALS | cues("after")
+_AHEAD = FORECASTS | cues("schedule", "awaiting")
 _BESIDE_ESTIMATE = re.compile(r"(?:\d[mb)]?|illion|cents|[(\[/|>]|vs\.?) ?$")
 _THEN_NUMBER = re.compile(r"(?: eps| at|:){0,2} {0,2}[-$(]{0,3}\d")
 _FIGURE_THEN_PAUSE = re.compile(r"\$[\d.]+(?: [a-z]+){0,3}, (?=as |so |with )")
@@ -53,12 +54,14 @@ class Stances:
         sentence = self._sentence
         if "hedge" in sentence.cues and not self.benchmarks and not sentence.has(_STRONG):
             return True
-        if any(
+        if "hedge" in sentence.cues and any(
             sentence.find(cues("hedge"), m.end, m.end + 2) for m in sentence.find(cues("outcome"))
         ):
             return True  # "earnings beat likely"
         # "We are above consensus", "the broker has EPS at $0.47"
-        is_stand = ("we" in sentence.cues and self.benchmarks) or _HAS_IT_AT.search(sentence.lower)
+        is_stand = ("we" in sentence.cues and self.benchmarks) or (
+            " at $" in sentence.lower and _HAS_IT_AT.search(sentence.lower)
+        )
         return bool(is_stand) and not (sentence.has(_STRONG) or sentence.has_past_verb)
 
     @property
@@ -95,8 +98,8 @@ class Stances:
         turns: list[tuple[int, Stance]] = []
         holder: Mark | None = None  # the cue that set a forecast or denial still in force
         clause_start = 0
-        for mark in self._sentence.find(_SIGNALS | _AFTER):
-            if mark in self.benchmarks or self.aside_at(mark.start) != aside:
+        for mark in self._sentence.find(_WALKED):
+            if mark in self.benchmarks or (self.asides and self.aside_at(mark.start) != aside):
                 continue
             if holder and "after" in mark.cues and looks_back_on_quarter(self._sentence, mark):
                 holder, clause_start = None, mark.start
@@ -164,7 +167,7 @@ class Stances:
             return None
         if "expect" in mark.cues and self._is_noun(mark):
             return None
-        if mark.cues & (FORECASTS | cues("schedule", "awaiting")):
+        if mark.cues & _AHEAD:
             return Stance.FORECAST
         return Stance.REPORTED if holder is None or self._releases(holder, mark) else None
 

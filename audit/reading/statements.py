@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from audit.reading.claim import Claim, Kind
 from audit.reading.figures import metric_of
+from audit.reading.periods import Period
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance, Stances, looks_back_on_quarter
 from audit.reading.vocabulary import FORECASTS, METRICS, TOPICS, VERBS, Mark, cues
@@ -21,9 +22,8 @@ _SIGNED_PERCENT = re.compile(r"[+-]\d+(?:\.\d+)?%")
 
 
 def statement_claims(sentence: Sentence, stances: Stances) -> Iterator[Claim]:
-    finders = (_outcomes, _named_outcomes, _releases, _changes, _reactions, _calls)
-    for find in finders:
-        for kind, mark, verb in find(sentence, stances):
+    for needed, find in _FINDERS:
+        for kind, mark, verb in find(sentence, stances) if sentence.has(needed) else ():
             stance = stances.at(verb.start)
             if stance is Stance.UNSTATED or (kind == "call" and "schedule" not in sentence.cues):
                 stance = Stance.REPORTED
@@ -82,11 +82,12 @@ def _outcomes(sentence: Sentence, stances: Stances) -> _Found:
 
 def _named_outcomes(sentence: Sentence, stances: Stances) -> _Found:
     """ "A May-quarter beat", "EPS misses"."""
-    ends = {period.end for period in sentence.periods} | {m.end for m in sentence.find(METRICS)}
     for mark in sentence.find(cues("beat")):
         is_bare = _BEAT_OR_MISS.fullmatch(sentence.lower, mark.start, mark.end)
-        if is_bare and mark.start - 1 in ends and mark not in stances.benchmarks.values():
-            yield "outcome", mark, mark
+        if is_bare and mark not in stances.benchmarks.values():
+            named: list[Period | Mark] = [*sentence.periods, *sentence.find(METRICS)]
+            if any(one.end == mark.start - 1 for one in named):
+                yield "outcome", mark, mark
 
 
 def _releases(sentence: Sentence, stances: Stances) -> _Found:
@@ -149,7 +150,9 @@ def _is_scheduled(sentence: Sentence, stances: Stances, verb: Mark, topic: Mark)
     is_prose = not sentence.is_heading and sentence.part.where == "text"
     other_news = OTHER_NEWS.search(sentence.lower, topic.end)
     ahead = sentence.find(
-        cues("schedule", "event", "soon"), 0, other_news.start() if other_news else None
+        cues("schedule", "event", "soon"),
+        0,
+        other_news.start() if other_news else len(sentence.lower),
     )
     return names_day or names_date or is_prose or bool(ahead)
 
@@ -210,3 +213,14 @@ def _calls(sentence: Sentence, stances: Stances) -> _Found:
     for mark in sentence.find(cues("welcome")):
         if sentence.periods and sentence.find(cues("results", "event"), mark.end):
             yield "call", mark, mark
+
+
+# Each with the cues of which it needs one.
+_FINDERS = (
+    (cues("beat", "compare", "outcome"), _outcomes),
+    (cues("beat"), _named_outcomes),
+    (_RELEASING | cues("after", "out", "verdict"), _releases),
+    (_MOVING, _changes),
+    (cues("results", "after"), _reactions),
+    (cues("call", "welcome"), _calls),
+)

@@ -21,7 +21,7 @@ _ABBREVIATIONS = (
 # Look-behinds have one width each. "10-Q." ends a sentence, and "1." at a line's start does not.
 _NO_ABBREVIATION = "".join(rf"(?<!(?<![/-])\b(?i:{words})\.)" for words in _ABBREVIATIONS)
 _STOP = re.compile(
-    rf"""[.!?\n](?:(?<=\n)(?P<line>\s*)|{_NO_ABBREVIATION}(?<!\n\d\.)(?<!\n\d\d\.)"""
+    rf"""[.!?\n](?:(?<=\n)(?P<line>\s*)|(?!\d){_NO_ABBREVIATION}(?<!\n\d\.)(?<!\n\d\d\.)"""
     r"(?!(?<=[ap]\.m\.) (?:[A-Z]{2}|Eastern|Central|Mountain|Pacific|New York|\w+day\b|\())"
     r"(?!(?<=\$\d\.) \d\d\b)"  # "$1. 14", split where markup was
     r"""(?:["')]? +(?=["$\[*]{0,2}[A-Z\d]|\([A-Z][a-z])|(?<=[a-z]{3}\.)(?=[A-Z][a-z])))"""

@@ -7,16 +7,18 @@ from audit.reading.vocabulary import cues
 
 _LIVE_ENTRY = re.compile(r"\W{0,3}\d\d?:\d\d ?[ap]\.?m\b[^:]{0,16}:|\[[a-z]+[ :]")
 _LABEL = re.compile(r"[^:.]{1,32}:")
+_ANY_UPDATE = cues("out", "update", "update_label")
 _SENTENCES_OF_AN_UPDATE = 3
 
 
 def opens_update(sentence: Sentence) -> bool:
     """By "Update", "The numbers are out", a live blog's time, brackets or a struck-out figure."""
-    if "out" in sentence.cues or sentence.find(cues("update"), 0, 12):
-        return True
-    label = "update_label" in sentence.cues and _LABEL.match(sentence.lower)
-    if label and sentence.find(cues("update_label"), 0, label.end()):
-        return True
+    if sentence.has(_ANY_UPDATE):
+        if "out" in sentence.cues or sentence.find(cues("update"), 0, 12):
+            return True
+        label = _LABEL.match(sentence.lower)
+        if label and sentence.find(cues("update_label"), 0, label.end()):
+            return True
     return bool(_LIVE_ENTRY.match(sentence.lower)) or "~~" in sentence.quote
 
 
