@@ -18,6 +18,7 @@ from snapshot.search.view import View, require_zone
 from snapshot.store.catalog import Catalog, Mask, last_capture_id
 from snapshot.store.database import Database, is_corpus, open_corpus
 from snapshot.store.digests import seal_holds
+from snapshot.store.index import Index
 from snapshot.store.records import Entry, from_micros, load_captures
 from snapshot.times import iso
 
@@ -33,6 +34,7 @@ class Corpus:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.path = database.path
+        self._index = Index(database)
         self._catalog: Catalog | None = None
         self._catalog_lock = threading.Lock()
         self.seal = database.meta("seal")
@@ -119,7 +121,7 @@ class Corpus:
         """The arrays that views share, reloaded if captures have been added since."""
         with self._catalog_lock:
             if self._catalog is None or self._catalog.last_id != last_capture_id(self.database):
-                self._catalog = Catalog(self.database)
+                self._catalog = Catalog(self.database, self._index)
             return self._catalog
 
     def _find_case(self, case: str | Case) -> Case:

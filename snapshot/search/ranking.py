@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from snapshot.search.query import Query
 from snapshot.search.terms import as_terms
 from snapshot.store.catalog import Catalog, Mask
-from snapshot.store.postings import Run, read_postings
+from snapshot.store.index import Postings
 
 K1 = 1.5
 B = 0.75
@@ -25,7 +25,7 @@ class Ranker:
     """Scores the texts of the visible captures. A text at several URLs counts once."""
 
     def __init__(self, catalog: Catalog, visible: Mask) -> None:
-        self._database = catalog.database
+        self._index = catalog.index
         lengths = catalog.text_lengths
         self._is_visible = np.zeros(len(lengths), np.bool_)
         self._is_visible[catalog.text_ids[visible]] = True
@@ -44,27 +44,29 @@ class Ranker:
         required = set(as_terms(b"".join(query.phrases)).tolist())
         eligible = np.ones(len(scores), np.bool_) if required else None
         for term in query.terms:
-            runs = list(read_postings(self._database, term, len(scores)))
-            if holders := sum(map(self._visible_holders, runs)):
+            postings = self._index.postings(term, len(scores))
+            if holders := self._visible_holders(postings):
                 weights[term] = math.log(1 + (self._count - holders + 0.5) / (holders + 0.5))
-                for run in runs:
-                    self._add(scores, run, np.float32(weights[term]))
+                self._add(scores, postings, np.float32(weights[term]))
             if eligible is not None and term in required:
-                eligible &= _holding(runs, len(scores))
+                eligible &= _holding(postings, len(scores))
         return (scores if eligible is None else scores * eligible), weights
 
-    def _visible_holders(self, run: Run) -> int:
-        texts, counts = run
-        if isinstance(texts, slice):
-            return int(np.count_nonzero(self._is_visible[texts] & (counts != 0)))
+    def _visible_holders(self, postings: Postings) -> int:
+        texts, counts = postings
+        if texts is None:
+            return int(np.count_nonzero(self._is_visible & (counts != 0)))
         return int(np.count_nonzero(self._is_visible.take(texts)))
 
-    def _add(self, scores: Scores, run: Run, weight: np.float32) -> None:
-        texts, counts = run
+    def _add(self, scores: Scores, postings: Postings, weight: np.float32) -> None:
+        texts, counts = postings
         gain = counts.astype(np.float32)
-        gain /= gain + self._damping[texts]
+        gain /= gain + (self._damping if texts is None else self._damping.take(texts))
         gain *= weight
-        scores[texts] += gain
+        if texts is None:
+            scores += gain
+        else:
+            np.add.at(scores, texts, gain)
 
 
 def best_first(scores: Scores, expected: int) -> Iterator[int]:
@@ -85,8 +87,7 @@ def _in_order(scores: Scores, chosen: NDArray[np.bool_]) -> Iterator[int]:
     return map(int, indexes[np.argsort(-scores[indexes], kind="stable")])
 
 
-def _holding(runs: list[Run], text_count: int) -> NDArray[np.bool_]:
+def _holding(postings: Postings, text_count: int) -> NDArray[np.bool_]:
     holds = np.zeros(text_count, np.bool_)
-    for texts, counts in runs:
-        holds[texts] = counts != 0
+    holds[slice(None) if postings.texts is None else postings.texts] = postings.counts != 0
     return holds

@@ -1,7 +1,7 @@
 """What a search and a read return."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 
@@ -16,6 +16,9 @@ class Hit:
     snippet: str
     score: float
     offset: int
+
+
+_HIT_FIELDS = [field.name for field in fields(Hit)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +38,9 @@ class SearchResult:
         return self.hits[index]
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        # ``asdict`` would copy every value, which costs as much as finding a snippet.
+        hits = [{name: getattr(hit, name) for name in _HIT_FIELDS} for hit in self.hits]
+        return {"cutoff_iso": self.cutoff_iso, "hits": hits}
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from snapshot.search.query import parse_query
-from snapshot.search.terms import TERM_BYTES, Terms, as_terms, packed_terms
+from snapshot.search.terms import TERM_BITS, TERM_BYTES, Terms, as_terms, packed_terms
 
 SNIPPET_CHARS = 500
 _SCANNED_CHARS = 2_000_000  # more than a 10-K holds; a larger page must not stall a server
 _CHARS_PER_TERM = 12  # twice the usual, which leaves room for context on both sides
+_SPACE_TERM = 1 << TERM_BITS  # no term is this large, so it can mark the gaps between words
+_SPACE = _SPACE_TERM.to_bytes(TERM_BYTES, "little")
 
 
 def snippet(text: str, query: str, max_chars: int = SNIPPET_CHARS) -> str:
@@ -31,27 +33,27 @@ def best_passage(
         return 0, text
     text = text[:_SCANNED_CHARS]
     words = text.split()
-    packed = list(map(packed_terms, words))
-    window = _best_window(b"".join(packed), weights, phrases, size // _CHARS_PER_TERM + 1)
+    marked = as_terms(_SPACE.join(map(packed_terms, words)))
+    (term_places,) = (marked != _SPACE_TERM).nonzero()
+    window = _best_window(marked[term_places], weights, phrases, size // _CHARS_PER_TERM + 1)
     if window is None:
         return _around(text, 0, 0, size)
-    term_ends = np.fromiter(map(len, packed), np.intp, len(packed)).cumsum() // TERM_BYTES
-    first, last = np.searchsorted(term_ends, window, side="right").tolist()
+    first, last = (int(term_places[term]) - term for term in window)  # the spaces before each
     rest = text.split(None, first)[-1].lstrip()
     start = len(text) - len(rest)
     end = len(text) - len(rest.split(None, last - first)[-1]) + len(words[last])
     if len(words[first]) > size // 2:
         # Text without spaces: go by how far into its "word" the term stands.
-        count = len(packed[first]) // TERM_BYTES
-        start += len(words[first]) * (window[0] - int(term_ends[first]) + count) // count
+        word_of_term = term_places - np.arange(len(term_places))
+        low, high = word_of_term.searchsorted([first, first + 1]).tolist()
+        start += len(words[first]) * (window[0] - low) // (high - low)
     return _around(text, start, end if end - start <= size else start + size // 2, size)
 
 
 def _best_window(
-    packed: bytes, weights: Mapping[int, float], phrases: Sequence[bytes], width: int
+    sequence: Terms, weights: Mapping[int, float], phrases: Sequence[bytes], width: int
 ) -> tuple[int, int] | None:
     """The places, counted in terms, of the window's first and last match."""
-    sequence = as_terms(packed)
     wanted = np.array(sorted(weights), np.uint64)
     if not len(wanted):
         return None

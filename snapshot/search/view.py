@@ -26,6 +26,7 @@ from snapshot.urls import domain_range, variant_key
 
 NOT_AVAILABLE = "This page is not available."
 _TITLE_CHARS = 300
+_PAGES_AT_ONCE = 16
 
 
 class View:
@@ -87,7 +88,11 @@ class View:
             parsed, include_domains, exclude_domains, published_after, published_before
         )
         ranked, weights = self._rank(parsed, wanted, limit)
-        hits = [self._hit(position, score, parsed, weights) for position, score in ranked]
+        hits = []
+        for page, score in self._scored_pages(ranked):
+            offset, passage = best_passage(page.text, weights, parsed.phrases)
+            url = page.doc_id
+            hits.append(Hit(url, page.title, url, page.published_at, passage, score, offset))
         return SearchResult(self.cutoff_iso, hits)
 
     def best_pages(
@@ -96,7 +101,7 @@ class View:
         """What ``search`` finds with the same arguments, as whole pages with their scores."""
         parsed = parse_query(query)
         ranked, _ = self._rank(parsed, self._wanted(parsed, **filters), limit)
-        return [(self._page(position), score) for position, score in ranked]
+        return list(self._scored_pages(ranked))
 
     def read(self, url: str, offset: int = 0, max_chars: int | None = None) -> ReadResult:
         """A page's text from ``offset``: ``max_chars`` of it, or what fits in 16,384 bytes of JSON.
@@ -106,7 +111,7 @@ class View:
         """
         if offset < 0 or (max_chars is not None and max_chars < 1):
             raise InputError("The offset must be at least 0, and the length at least 1.")
-        page = self._page(self._resolve(well_formed(url)))
+        (page,) = self._pages([self._resolve(well_formed(url))])
         end = offset + (max_chars or default_length(page, offset))
         next_offset = end if end < len(page.text) else None
         return replace(page, text=page.text[offset:end], next_offset=next_offset)
@@ -145,7 +150,7 @@ class View:
         database, text_ids = self._catalog.database, self._catalog.text_ids
         with database.decoding("the index"):
             text_scores, weights = self._ranker.score(query)
-            scores = text_scores.take(text_ids)
+            scores = text_scores.take(text_ids, mode="clip")  # the catalog has checked the bounds
             scores *= wanted
             limit = min(limit, len(scores) + 1)
             passing = with_phrases(database, query.phrases, best_first(scores, limit), text_ids)
@@ -154,17 +159,17 @@ class View:
 
     def _once_each(self, positions: Iterator[int]) -> Iterator[int]:
         """Leave out a page that has come already, with the same text, at a variant of its URL."""
+        first_with_text: dict[int, int] = {}
         seen = set()
         for position in positions:
-            page = self._catalog.text_ids[position], self._field("variant", position)
-            if page not in seen:
+            text_id = int(self._catalog.text_ids[position])
+            first = first_with_text.setdefault(text_id, position)
+            if first != position:  # few texts come twice, so only these cost a look-up
+                seen.add((text_id, self._field("variant", first)))
+                if (page := (text_id, self._field("variant", position))) in seen:
+                    continue
                 seen.add(page)
-                yield position
-
-    def _hit(self, position: int, score: float, query: Query, weights: dict[int, float]) -> Hit:
-        page = self._page(position)
-        offset, passage = best_passage(page.text, weights, query.phrases)
-        return Hit(page.doc_id, page.title, page.doc_id, page.published_at, passage, score, offset)
+            yield position
 
     def _in_domains(self, domains: Iterable[str]) -> Mask:
         inside = np.zeros_like(self._visible)
@@ -186,14 +191,22 @@ class View:
         sql = f"SELECT {column} FROM captures WHERE id = ?"
         return str(self._catalog.database.value(sql, (int(self._catalog.ids[position]),)))
 
-    def _page(self, position: int) -> ReadResult:
-        sql = """SELECT url, title, published_at, body
-            FROM captures JOIN texts ON texts.id = text_id WHERE captures.id = ?"""
-        database = self._catalog.database
-        rows = database.rows(sql, [int(self._catalog.ids[position])])
-        with database.decoding("a text"):
-            ((url, title, published_at, body),) = rows
-            return ReadResult(url, title[:_TITLE_CHARS], url, published_at, unpack(body), None)
+    def _scored_pages(self, ranked: list[tuple[int, float]]) -> Iterator[tuple[ReadResult, float]]:
+        for start in range(0, len(ranked), _PAGES_AT_ONCE):
+            positions, scores = zip(*ranked[start : start + _PAGES_AT_ONCE], strict=True)
+            yield from zip(self._pages(list(positions)), scores, strict=True)
+
+    def _pages(self, positions: list[int]) -> Iterator[ReadResult]:
+        database, ids = self._catalog.database, self._catalog.ids[positions].tolist()
+        sql = f"""SELECT captures.id, url, title, published_at, body
+            FROM captures JOIN texts ON texts.id = text_id
+            WHERE captures.id IN ({",".join("?" * len(ids))})"""
+        rows = {row[0]: row for row in database.rows(sql, ids)}
+        for capture_id in ids:
+            with database.decoding("a text"):
+                _, url, title, published_at, body = rows[capture_id]
+                page = ReadResult(url, title[:_TITLE_CHARS], url, published_at, unpack(body), None)
+            yield page
 
 
 def require_zone(instant: datetime, name: str) -> datetime:

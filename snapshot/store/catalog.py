@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from snapshot.errors import InputError
 from snapshot.store.database import Database
+from snapshot.store.index import Index
 from snapshot.store.postings import read_lengths
 from snapshot.store.records import to_micros
 from snapshot.times import read_time
@@ -17,7 +18,14 @@ from snapshot.times import read_time
 Mask = NDArray[np.bool_]
 """One flag for each position of a catalog."""
 
-_COLUMNS = np.dtype([("id", "i4"), ("known_by", "i8"), ("text_id", "i4"), ("starts_url", "?")])
+# Whole columns as text, since fetching row by row takes three times as long. SQLite keeps the
+# order of a subquery under group_concat.
+_COLUMNS = """SELECT group_concat(id), group_concat(known_by), group_concat(text_id) FROM (
+    SELECT id, known_by, text_id FROM captures INDEXED BY captures_by_url
+    WHERE known_by IS NOT NULL ORDER BY url, known_by, key)"""
+_CAPTURES_PER_URL = """SELECT group_concat(captures) FROM (
+    SELECT count(*) AS captures FROM captures INDEXED BY captures_by_url
+    WHERE known_by IS NOT NULL GROUP BY url ORDER BY url)"""
 
 
 class Catalog:
@@ -28,26 +36,23 @@ class Catalog:
     so a catalog stays true while a writer adds more.
     """
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, index: Index) -> None:
         self.database = database
+        self.index = index
         with database.reading() as connection, database.decoding("the index"):
             self.last_id = last_capture_id(database)
             self.text_lengths = read_lengths(connection)
             if len(self.text_lengths) != text_count(database):
                 raise database.damaged("the index and the texts differ")
-            rows = connection.execute(
-                """SELECT id, known_by, text_id, url FROM captures INDEXED BY captures_by_url
-                WHERE known_by IS NOT NULL ORDER BY url, known_by, key"""
-            )
-            previous = None
-            table = np.fromiter(
-                ((*row[:3], previous != (previous := row[3])) for row in rows), _COLUMNS
-            )
-        self.ids: NDArray[np.int32] = table["id"].copy()
-        self.known_by: NDArray[np.int64] = table["known_by"].copy()
-        self.text_ids: NDArray[np.intp] = table["text_id"].astype(np.intp)
-        self._url_numbers = table["starts_url"].cumsum(dtype=np.int32)
-        if len(table) and self.text_ids.max() >= len(self.text_lengths):
+            ids, known_by, text_ids = map(_numbers, connection.execute(_COLUMNS).fetchone())
+            per_url = _numbers(database.value(_CAPTURES_PER_URL))
+            if not len(ids) == len(known_by) == len(text_ids) == per_url.sum():
+                raise database.damaged("the index cannot be read")
+        self.ids: NDArray[np.int32] = ids.astype(np.int32)
+        self.known_by: NDArray[np.int64] = known_by
+        self.text_ids: NDArray[np.intp] = text_ids.astype(np.intp, copy=False)
+        self._url_numbers = np.arange(len(per_url), dtype=np.int32).repeat(per_url)
+        if len(ids) and not 0 <= text_ids.min() <= text_ids.max() < len(self.text_lengths):
             raise database.damaged("a capture has lost its text")
 
     def having_ids(self, capture_ids: Collection[int]) -> Mask:
@@ -100,6 +105,10 @@ def last_capture_id(database: Database) -> int:
 
 def text_count(database: Database) -> int:
     return int(database.value("SELECT coalesce(max(id) + 1, 0) FROM texts"))
+
+
+def _numbers(listed: str | None) -> NDArray[np.int64]:
+    return np.fromstring(listed or "", np.int64, sep=",")
 
 
 @lru_cache(maxsize=4096)

@@ -17,7 +17,7 @@ from snapshot.store.records import TERM_SHIFT, PreparedText
 
 MAX_SEGMENT_TEXTS = 2**16
 MAX_SEGMENT_POSTINGS = 12_000_000  # about 200 MB while a segment is written
-_DENSE_SHARE = 5  # a term in one text out of this many is quicker to score without offsets
+DENSE_SHARE = 5  # a term in one text out of this many is quicker to score without offsets
 _PAIR = np.dtype([("offset", "<u2"), ("count", "u1")])
 _SLICE = 2**20
 _LENGTH = np.dtype("<u4")
@@ -97,7 +97,7 @@ class SegmentBuilder:
         size = len(self.lengths)
         for term, (start, end) in zip(terms, pairwise([*starts, len(packed)]), strict=True):
             data = pairs[start * _PAIR.itemsize : end * _PAIR.itemsize]
-            yield term, _dense(data, size) if (end - start) * _DENSE_SHARE >= size else data
+            yield term, _dense(data, size) if (end - start) * DENSE_SHARE >= size else data
 
     def _absorb_previous(self, connection: sqlite3.Connection) -> bool:
         row = connection.execute("SELECT * FROM segments ORDER BY first_text DESC").fetchone()

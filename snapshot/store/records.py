@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -30,6 +31,17 @@ SELECT captures.id, url, known_by, basis, source, published_at, provenance, titl
     markup.body
 FROM captures JOIN texts ON texts.id = text_id LEFT JOIN markup ON markup.id = markup_id
 """
+
+
+class _Codecs(threading.local):
+    """Setting one up costs as much as using it on a page, and threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.compressor = zstandard.ZstdCompressor(write_checksum=True)
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_codecs = _Codecs()
 
 
 class Entry(NamedTuple):
@@ -138,7 +150,7 @@ def _to_capture(row: tuple[Any, ...]) -> Capture:
 
 
 def unpack(body: bytes) -> str:
-    return zstandard.decompress(body).decode()
+    return _codecs.decompressor.decompress(body).decode()
 
 
 def to_micros(instant: datetime) -> int:
@@ -167,7 +179,7 @@ def prepare_text(title: str, text: str) -> PreparedText:
 
 
 def _pack(data: bytes) -> bytes:
-    return zstandard.ZstdCompressor(write_checksum=True).compress(data)
+    return _codecs.compressor.compress(data)
 
 
 def _provenance(capture: Capture) -> str:

@@ -172,7 +172,7 @@ def test_a_snippet_is_an_exact_slice_within_its_size(text, size):
 def test_the_best_window_is_the_first_with_the_most_weight_of_distinct_terms(words, width):
     worth = {"a": 1, "b": 2, "c": 4}
     weights = {int(terms(word)[0]): weight for word, weight in worth.items()}
-    window = _best_window(terms(" ".join(words)).tobytes(), weights, [], width)
+    window = _best_window(terms(" ".join(words)), weights, [], width)
     expected = max(
         (at for at, word in enumerate(words) if word in worth),
         key=lambda at: sum(worth.get(word, 0) for word in set(words[at : at + width])),
