@@ -6,6 +6,7 @@ import click
 from snapshot.commands.serving import cases_option, launch_options, unaudited_option
 from snapshot.commands.viewing import option_time
 from snapshot.console import FILE
+from snapshot.lasting import lasting
 
 
 @click.command("serve")
@@ -27,14 +28,17 @@ def command(
     snapshot serve sealed.db --case ACME-2026-06-30 --http --port 8000
     snapshot serve sealed.db --http --log logs --max-calls 40
     """
-    from snapshot.corpus import Corpus
-    from snapshot.serve.launch import Launch
-    from snapshot.serve.service import case_at, frozen_service, known_cases, require_seal
-    from snapshot.times import parse_as_of
+    with lasting():
+        from concurrent.futures import ThreadPoolExecutor
+
+        from snapshot.corpus import Corpus
+        from snapshot.serve.launch import Launch
+        from snapshot.serve.service import case_at, frozen_service, known_cases, require_seal
+        from snapshot.times import parse_as_of
 
     if as_of is not None and (options["case_id"] or options["task"]):
         raise click.UsageError("Give either a case or --as-of.")
-    with Corpus.open(path) as corpus:
+    with Corpus.open(path) as corpus, ThreadPoolExecutor(1) as background:
         require_seal(corpus, unaudited)
         known = known_cases(corpus, cases_path)
         if as_of is not None:
@@ -42,4 +46,7 @@ def command(
             known, options["case_id"] = {case.case_id: case}, case.case_id
         launch = Launch(**options)
         served = launch.cases_among(known)
-        launch.serve(frozen_service(corpus, served, launch.rules, unaudited), path, served)
+        service = frozen_service(corpus, served, launch.rules, unaudited)
+        # While the server's libraries load. Any error comes again when a view is made.
+        background.submit(corpus.catalog)
+        launch.serve(service, path, served)

@@ -8,6 +8,7 @@ from pathlib import Path
 from snapshot.cases import Case, select_cases
 from snapshot.console import counted, say
 from snapshot.errors import InputError
+from snapshot.lasting import lasting
 from snapshot.serve.access import Door, is_loopback, listen, url_of
 from snapshot.serve.calls import Rules
 from snapshot.serve.keys import Grant, Keyring, default_secret_path
@@ -77,12 +78,14 @@ class Launch:
         if not self.needs_keys:
             own = Grant(next(iter(served)), name_attempt(self.attempt, service.rules))
         if own and not self.http:
-            from snapshot.serve.stdio import serve_stdio
+            with lasting():
+                from snapshot.serve.stdio import serve_stdio
 
             if sys.stdin.isatty():
                 say("Waiting for MCP on stdin. `snapshot connect` sets up a client.", err=True)
             return serve_stdio(service.session(*own))
-        from snapshot.serve.http import serve_http
+        with lasting():
+            from snapshot.serve.http import serve_http
 
         keyring = Keyring(self.secret or default_secret_path(corpus), served)
         if own is None:

@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from io import FileIO
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -29,8 +30,7 @@ def _file_name(name: str) -> str:
 def append_line(path: Path, record: Mapping[str, Any]) -> None:
     """Add one JSON line and return only when it is on disk."""
     line = json.dumps(record, separators=(",", ":"), default=repr).encode() + b"\n"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a+b", buffering=0) as file:
+    with _open_to_append(path) as file:
         size = file.seek(0, os.SEEK_END)
         if size:
             file.seek(size - 1)
@@ -43,6 +43,14 @@ def append_line(path: Path, record: Mapping[str, Any]) -> None:
     if not size:
         _sync_folder(path.parent)
         _sync_folder(path.parent.parent)
+
+
+def _open_to_append(path: Path) -> FileIO:
+    try:
+        return FileIO(path, "a+")
+    except FileNotFoundError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return FileIO(path, "a+")
 
 
 def _sync_folder(folder: Path) -> None:

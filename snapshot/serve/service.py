@@ -24,7 +24,7 @@ class Service:
     def __init__(self, pages_for: Callable[[str, str], Pages], mode: Mode, rules: Rules) -> None:
         self.rules = rules
         self._pages_for = pages_for
-        self._mode = mode
+        self.mode = mode
         self._sessions: dict[tuple[str, str], Session] = {}
         self._lock = threading.Lock()
         if rules.log is not None:
@@ -34,7 +34,7 @@ class Service:
         with self._lock:
             if (case_id, attempt_id) not in self._sessions:
                 pages = self._pages_for(case_id, attempt_id)
-                session = Session(case_id, attempt_id, pages, self._mode, self.rules)
+                session = Session(case_id, attempt_id, pages, self.mode, self.rules)
                 self._sessions[case_id, attempt_id] = session
             return self._sessions[case_id, attempt_id]
 

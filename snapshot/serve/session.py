@@ -1,12 +1,13 @@
-"""One attempt at one case. Every front end answers through ``Session.call``."""
+"""One attempt at one case. Every front end answers through a session."""
 
 import logging
 import threading
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
@@ -55,15 +56,28 @@ class Session:
 
     def call(self, tool: Tool, arguments: object, via: str) -> Reply:
         """``arguments`` is an object or its JSON text. Every failure is a reply."""
-        arguments = _as_object(arguments)
         with self._lock:
+            return self.prepare(tool, arguments, via)()
+
+    def prepare(self, tool: Tool, arguments: object, via: str) -> Callable[[], Reply]:
+        """``call`` in two steps: search now, and return what logs the reply and only then gives it.
+
+        The caller must take both steps before it starts the attempt's next call.
+        """
+        asked = _as_object(arguments)
+        try:
+            reply, warning = self._answer(tool, asked)
+        except Exception as error:
+            return partial(_unlogged_failure, tool, error)
+
+        def record() -> Reply:
             try:
-                reply, warning = self._answer(tool, arguments)
-                self._record(tool, arguments, via, reply, warning)
+                self._record(tool, asked, via, reply, warning)
             except Exception as error:
-                _logger.error("Nothing was shown, as the log cannot be kept: %s", error)
-                return tool.error(Outcome.FAILED, FAILED)
-        return reply
+                return _unlogged_failure(tool, error)
+            return reply
+
+        return record
 
     def _answer(self, tool: Tool, arguments: Mapping[str, Any]) -> tuple[Reply, str | None]:
         """The reply, and a warning for whoever reads the log."""
@@ -117,6 +131,11 @@ class Session:
             "reply": reply.text,
         }
         self._log.append(call | {"warning": warning} if warning else call)
+
+
+def _unlogged_failure(tool: Tool, error: Exception) -> Reply:
+    _logger.error("Nothing was shown, as the log cannot be kept: %s", error)
+    return tool.error(Outcome.FAILED, FAILED)
 
 
 def _as_object(arguments: object) -> dict[str, Any]:
