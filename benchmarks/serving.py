@@ -2,19 +2,19 @@
 
 import argparse
 import json
-import os
 import random
 import re
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from datetime import UTC, date, datetime, timedelta
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+
+import psutil
 
 from benchmarks.pages import print_row, sample_pages
 from snapshot.captures import Basis, Capture
@@ -97,6 +97,13 @@ def client(number: int, port: int, keys: list[str], asked: list[str], until: flo
     return counts
 
 
+def usage(pid: int) -> tuple[float, float]:
+    """Resident megabytes and CPU seconds, summed over a process and all that it started."""
+    family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+    megabytes = sum(process.memory_info().rss for process in family) / 2**20
+    return megabytes, sum(sum(process.cpu_times()[:2]) for process in family)
+
+
 def load(sealed: Path, log: Path, seconds: float, pages: int) -> None:
     with Corpus.open(sealed) as corpus:
         keyring = Keyring(default_secret_path(sealed), corpus.cases)
@@ -109,17 +116,18 @@ def load(sealed: Path, log: Path, seconds: float, pages: int) -> None:
             port = int(re.search(r"127\.0\.0\.1:(\d+)", server.stderr.readline())[1])
             began = time.monotonic()
             with ThreadPoolExecutor(CLIENTS) as pool:
-                shares = pool.map(
-                    lambda n: client(n, port, keys, asked, began + seconds), range(CLIENTS)
-                )
-                counts = sum(shares, Counter())
+                until = began + seconds
+                shares = [pool.submit(client, n, port, keys, asked, until) for n in range(CLIENTS)]
+                megabytes = 0.0
+                while wait(shares, timeout=0.5).not_done:
+                    megabytes = max(megabytes, usage(server.pid)[0])
+            counts = sum((share.result() for share in shares), Counter())
             rate = counts[True] / (time.monotonic() - began)
+            cpu_seconds = usage(server.pid)[1]
         finally:
             server.terminate()
-            usage = os.wait4(server.pid, 0)[2]
-    megabytes = usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
     lost = counts[True] - sum(path.read_bytes().count(b"\n") for path in log.rglob("*.jsonl"))
-    each = 1000 * (usage.ru_utime + usage.ru_stime) / max(1, counts[True])
+    each = 1000 * cpu_seconds / max(1, counts[True])
     print_row(
         f"Serving {CLIENTS} clients (half MCP, half Exa), {CASES} cases, {pages:,} pages, "
         f"{seconds:g} s, logged",
@@ -164,7 +172,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         sealed = options.sealed or Path(folder, "sealed.db")
         if not sealed.exists():
-            # In another process, since the server would inherit this one's peak of memory.
+            # In another process, which gives its memory back afterwards.
             with ProcessPoolExecutor(1) as builder:
                 builder.submit(build, sealed, options.pages, options.page_size).result()
         with Corpus.open(sealed) as corpus:

@@ -35,7 +35,7 @@ class Workers:
     """A pool that keeps order, holds few tasks in memory, and outlives a dead worker."""
 
     def __init__(self, count: int | None = None, scheduler: str | None = None) -> None:
-        self.count = count or _usable_cores()
+        self.count = count or usable_cores()
         self._scheduler = scheduler
         self._client: Any = None
         self._executor: Executor | None = None
@@ -137,7 +137,7 @@ class Workers:
         self._crashes = (KilledWorker,)
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

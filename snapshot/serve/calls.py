@@ -107,3 +107,11 @@ class Tool:
 
     def error(self, outcome: Outcome, message: str) -> Reply:
         return Reply(self.word_error(outcome, message), outcome)
+
+
+@dataclass(frozen=True)
+class PagesElsewhere:
+    """Pages that another process holds. ``run`` has a tool run there, and never raises."""
+
+    cutoff_iso: str
+    run: Callable[[Tool, Mapping[str, Any], Rules], Reply]

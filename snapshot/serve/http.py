@@ -1,7 +1,6 @@
 """One HTTP server for MCP at /mcp and for Exa's /search and /contents."""
 
 import socket
-from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -23,7 +22,6 @@ from snapshot.serve.calls import Reply, Tool
 from snapshot.serve.keys import Grant
 from snapshot.serve.mcp import Context, mcp_server
 from snapshot.serve.service import Service
-from snapshot.serve.session import Mode
 
 MAX_BODY_BYTES = MIB // 4
 
@@ -31,18 +29,11 @@ _GRANT = "snapshot.grant"
 
 
 def http_app(service: Service, door: Door) -> Starlette:
-    turns: defaultdict[Grant, anyio.Lock] = defaultdict(anyio.Lock)
-
     async def answer(request: Request, tool: Tool, arguments: object, via: str) -> Reply:
         grant: Grant = request.scope[_GRANT]
-        if service.mode is not Mode.SEALED:  # it may have to wait for a provider or a writer
-            return await anyio.to_thread.run_sync(
-                lambda: service.session(*grant).call(tool, arguments, via)
-            )
-        # In a thread, a search would spend a quarter of its time passing the GIL to and fro.
-        async with turns[grant]:
-            record = service.session(*grant).prepare(tool, arguments, via)
-            return await anyio.to_thread.run_sync(record)
+        return await anyio.to_thread.run_sync(
+            lambda: service.session(*grant).call(tool, arguments, via)
+        )
 
     async def answer_mcp(context: Context, tool: Tool, arguments: object) -> Reply:
         assert isinstance(context.request, Request)

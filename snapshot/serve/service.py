@@ -12,7 +12,7 @@ from snapshot.cases import Case, case_from_row, load_cases
 from snapshot.corpus import Corpus
 from snapshot.errors import InputError, SealError
 from snapshot.rows import read_rows
-from snapshot.serve.calls import FixedPages, Pages, Rules
+from snapshot.serve.calls import FixedPages, Pages, PagesElsewhere, Rules
 from snapshot.serve.session import Mode, Session
 
 MAX_ATTEMPT_CHARS = 80  # percent-encoded, it must still fit in a file name
@@ -21,10 +21,12 @@ MAX_ATTEMPT_CHARS = 80  # percent-encoded, it must still fit in a file name
 class Service:
     """``pages_for(case_id, attempt_id)`` is asked once for each attempt, at its first call."""
 
-    def __init__(self, pages_for: Callable[[str, str], Pages], mode: Mode, rules: Rules) -> None:
+    def __init__(
+        self, pages_for: Callable[[str, str], Pages | PagesElsewhere], mode: Mode, rules: Rules
+    ) -> None:
         self.rules = rules
         self._pages_for = pages_for
-        self.mode = mode
+        self._mode = mode
         self._sessions: dict[tuple[str, str], Session] = {}
         self._lock = threading.Lock()
         if rules.log is not None:
@@ -34,15 +36,19 @@ class Service:
         with self._lock:
             if (case_id, attempt_id) not in self._sessions:
                 pages = self._pages_for(case_id, attempt_id)
-                session = Session(case_id, attempt_id, pages, self.mode, self.rules)
+                session = Session(case_id, attempt_id, pages, self._mode, self.rules)
                 self._sessions[case_id, attempt_id] = session
             return self._sessions[case_id, attempt_id]
 
 
 def frozen_service(
-    corpus: Corpus, cases: Mapping[str, Case], rules: Rules, unaudited: bool
+    corpus: Corpus,
+    cases: Mapping[str, Case],
+    rules: Rules,
+    unaudited: bool,
+    elsewhere: Callable[[Case], PagesElsewhere] | None = None,
 ) -> Service:
-    """Serve a corpus as it stands. All attempts at a case share one view."""
+    """Serve a corpus as it stands. Attempts at a case share one view, here or ``elsewhere``."""
 
     @cache
     def pages(case_id: str) -> Pages:
@@ -55,6 +61,8 @@ def frozen_service(
         if corpus.sealed and case != corpus.cases.get(case.case_id):
             pages(case.case_id)  # the seal refuses it now, not at the agent's first call
     mode = Mode.SEALED if corpus.sealed else Mode.UNAUDITED
+    if elsewhere:
+        return Service(lambda case_id, _attempt_id: elsewhere(cases[case_id]), mode, rules)
     return Service(lambda case_id, _attempt_id: pages(case_id), mode, rules)
 
 

@@ -1,13 +1,12 @@
-"""One attempt at one case. Every front end answers through a session."""
+"""One attempt at one case. Every front end answers through ``Session.call``."""
 
 import logging
 import threading
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from enum import StrEnum
-from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
@@ -16,7 +15,7 @@ from snapshot.console import printable
 from snapshot.errors import NotAvailable, ServiceError
 from snapshot.files import parse_json
 from snapshot.search.view import NOT_AVAILABLE
-from snapshot.serve.calls import FixedPages, Outcome, Pages, Reply, Rules, Tool
+from snapshot.serve.calls import FixedPages, Outcome, Pages, PagesElsewhere, Reply, Rules, Tool
 from snapshot.serve.log import AttemptLog, log_path
 from snapshot.times import iso
 
@@ -43,7 +42,7 @@ class Session:
     """
 
     def __init__(
-        self, case_id: str, attempt_id: str, pages: Pages, mode: Mode, rules: Rules
+        self, case_id: str, attempt_id: str, pages: Pages | PagesElsewhere, mode: Mode, rules: Rules
     ) -> None:
         self.case_id = case_id
         self.attempt_id = attempt_id
@@ -56,55 +55,30 @@ class Session:
 
     def call(self, tool: Tool, arguments: object, via: str) -> Reply:
         """``arguments`` is an object or its JSON text. Every failure is a reply."""
+        arguments = _as_object(arguments)
         with self._lock:
-            return self.prepare(tool, arguments, via)()
-
-    def prepare(self, tool: Tool, arguments: object, via: str) -> Callable[[], Reply]:
-        """``call`` in two steps: search now, and return what logs the reply and only then gives it.
-
-        The caller must take both steps before it starts the attempt's next call.
-        """
-        asked = _as_object(arguments)
-        try:
-            reply, warning = self._answer(tool, asked)
-        except Exception as error:
-            return partial(_unlogged_failure, tool, error)
-
-        def record() -> Reply:
             try:
-                self._record(tool, asked, via, reply, warning)
+                reply, warning = self._answer(tool, arguments)
+                self._record(tool, arguments, via, reply, warning)
             except Exception as error:
-                return _unlogged_failure(tool, error)
-            return reply
-
-        return record
+                _logger.error("Nothing was shown, as the log cannot be kept: %s", error)
+                return tool.error(Outcome.FAILED, FAILED)
+        return reply
 
     def _answer(self, tool: Tool, arguments: Mapping[str, Any]) -> tuple[Reply, str | None]:
         """The reply, and a warning for whoever reads the log."""
         if self._is_over_budget():
             return tool.error(Outcome.OVER_BUDGET, OVER_BUDGET), None
+        if isinstance(self._pages, PagesElsewhere):
+            return self._pages.run(tool, arguments, self._rules), None
         try:
-            return self._run(tool, self._pages, arguments), None
+            return run_tool(tool, self._pages, arguments, self._rules), None
         except ServiceError as error:
             warning = f"The provider failed: {error}"
             _logger.warning("%s", printable(warning))
         # What was screened earlier is still good, but "nothing found" would now be a guess.
-        reply = self._run(tool, FixedPages(self._pages.current()), arguments)
+        reply = run_tool(tool, FixedPages(self._pages.current()), arguments, self._rules)
         return reply if reply.has_pages else tool.error(Outcome.FAILED, FAILED), warning
-
-    def _run(self, tool: Tool, pages: Pages, arguments: Mapping[str, Any]) -> Reply:
-        try:
-            with _searching if isinstance(pages, FixedPages) else nullcontext():
-                return tool.run(pages, arguments, self._rules)
-        except NotAvailable:
-            return tool.error(Outcome.NOT_AVAILABLE, NOT_AVAILABLE)
-        except ValidationError as error:
-            return tool.error(Outcome.BAD_REQUEST, _first_problem(error))
-        except ServiceError:
-            raise
-        except Exception:
-            _logger.exception("%s failed", tool.name)
-            return tool.error(Outcome.FAILED, FAILED)
 
     def _is_over_budget(self) -> bool:
         if self._rules.max_calls is None:
@@ -133,9 +107,20 @@ class Session:
         self._log.append(call | {"warning": warning} if warning else call)
 
 
-def _unlogged_failure(tool: Tool, error: Exception) -> Reply:
-    _logger.error("Nothing was shown, as the log cannot be kept: %s", error)
-    return tool.error(Outcome.FAILED, FAILED)
+def run_tool(tool: Tool, pages: Pages, arguments: Mapping[str, Any], rules: Rules) -> Reply:
+    """Every failure but a provider's is a reply."""
+    try:
+        with _searching if isinstance(pages, FixedPages) else nullcontext():
+            return tool.run(pages, arguments, rules)
+    except NotAvailable:
+        return tool.error(Outcome.NOT_AVAILABLE, NOT_AVAILABLE)
+    except ValidationError as error:
+        return tool.error(Outcome.BAD_REQUEST, _first_problem(error))
+    except ServiceError:
+        raise
+    except Exception:
+        _logger.exception("%s failed", tool.name)
+        return tool.error(Outcome.FAILED, FAILED)
 
 
 def _as_object(arguments: object) -> dict[str, Any]:
