@@ -2,12 +2,12 @@
 
 import importlib
 import io
-import json
 import pkgutil
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,15 +34,16 @@ class CommandFolder(click.Group):
         self._package = package
         click.version_option(package_name="snapshot-audit")(self)
 
+    @cached_property
     def _modules(self) -> list[str]:
         folder = importlib.import_module(self._package).__path__
         return sorted(module.name for module in pkgutil.iter_modules(folder))
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in self._modules() if self.get_command(ctx, name)]
+        return [name for name in self._modules if self.get_command(ctx, name)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self._modules():
+        if cmd_name not in self._modules:
             return None
         return getattr(importlib.import_module(f"{self._package}.{cmd_name}"), "command", None)
 
@@ -98,6 +99,8 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def print_json(value: object) -> None:
+    import json
+
     click.echo(json.dumps(value, indent=2))
 
 

@@ -35,7 +35,10 @@ def _search(pages: Pages, arguments: Mapping[str, Any], rules: Rules) -> Reply:
     asked = _SearchArguments.model_validate(arguments)
     limit = min(asked.limit or rules.limit, MAX_RESULTS)
     found = pages.for_search(asked.query).search(asked.query, limit).to_json()
-    room = max(READ_BYTES, rules.max_chars or 0) - _size(found | {"hits": []})
+    room = max(READ_BYTES, rules.max_chars or 0)
+    if len((whole := _text(found)).encode()) + len(", ") <= room:
+        return Reply(whole, has_pages=bool(found["hits"]))
+    room -= _size(found | {"hits": []})
     hits = []
     for hit in found["hits"]:
         if (size := _size(hit) + len(", ")) <= room:
