@@ -11,6 +11,7 @@ from audit.findings import Finding, Severity, Verdict, finding_id
 from audit.reading.dossier import Dossier, Question
 from audit.reading.markup import as_read
 from audit.reading.page import Page
+from audit.reading.short_names import is_named_by_figures
 from snapshot.captures import Capture
 from snapshot.cases import Case
 from snapshot.companies import CompanyIndex
@@ -78,6 +79,8 @@ class Screen:
         others = []
         for case_id in case_ids:
             is_named = case_id in named or case_id == subject
+            if not is_named and case_id in mentions:
+                is_named = is_named_by_figures(page, self._question(case_id), mentions[case_id])
             if is_named or page.is_in_other_script:  # where the name may be spelt otherwise
                 places = mentions.get(case_id, {}) if is_named else None
                 read = partial(Dossier, page, self._question(case_id), places, case_id == subject)

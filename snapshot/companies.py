@@ -72,6 +72,8 @@ def _spellings(words: list[str]) -> set[str]:
     ampersands = {spaced.replace(" and ", gap) for gap in (" ", "   ", " and ")}
     stops = {re.sub(r"\b(\w{1,2}) ", r"\1  ", spaced), spaced.replace(" ", "  ", 1)}
     joined = {spaced.replace(" s ", "s ").removesuffix(" s") + "s"} if "s" in words else set()
+    if words[0] == "us":
+        stops |= {spaced.replace("us ", gap, 1) for gap in ("u s ", "u s  ")}
     return ampersands | stops | joined | ({"".join(words)} if len(words) == 2 else set())
 
 
@@ -96,7 +98,10 @@ def _names(name: str) -> Iterator[tuple[str, bool]]:
     if len(words) > 2 and _ORDINARY.isdisjoint(words[-1:]):
         yield " ".join(words[-2:]), False
     if len(words) > 1 and len(words[0]) > 2 and words[1] != "s":
-        yield words[0], len(words[0]) > 4 and words[0] not in _ORDINARY
+        is_rare = len(words[0]) > 4 and words[0] not in _ORDINARY
+        yield words[0], is_rare
+        if is_rare and not words[0].endswith("s"):
+            yield f"{words[0]}s", False  # a shop goes by its founder's name
 
 
 def _is_capitalised(name: str) -> bool:

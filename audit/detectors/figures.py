@@ -51,7 +51,8 @@ def _verdict_by_one_number(dossier: Dossier, fact: Fact, match: Match) -> Verdic
     is_round = match.digits < 3 and not match.is_eps
     if fact.is_update and not is_round and dating.era is not Era.SEEMS_EARLIER:
         return Verdict.LEAK
-    if not claim.metric or (
+    is_named_total = match.digits > 2 and not match.is_eps and place and not place.is_inherited
+    if not (claim.metric or is_named_total) or (
         claim.amount and claim.amount.unit == "cents" and not (fact.is_reported or place)
     ):
         return None
@@ -69,11 +70,13 @@ def _verdict_by_one_number(dossier: Dossier, fact: Fact, match: Match) -> Verdic
         return None if is_contradicted or (place and dossier.page.is_short) else Verdict.SUSPECT
     if place and claim.is_base and claim.shift == -1 and not is_round:
         return Verdict.LEAK  # the next quarter's report names it as the one before
-    if place is None or is_round or claim.is_base or is_contradicted:
-        return Verdict.SUSPECT
     is_headline = claim.sentence.part.where != "text" or (
         claim.sentence.is_heading and fact.is_addition
     )
+    if place is None or is_round or claim.is_base or is_contradicted:
+        return Verdict.SUSPECT
+    if not (claim.metric or is_headline):
+        return Verdict.SUSPECT
     is_news = (
         is_headline and not (claim.span or place.is_inherited) and (is_target or fact.is_addition)
     )

@@ -13,6 +13,7 @@ from audit.reading.vocabulary import FORECASTS, cues
 
 NAME = "history-row"
 _CAPTION = 250
+_PAST_QUARTERS = 2
 _OF_EARNINGS = cues("eps", "ffo", "nii", "results", "surprise")
 _OF_ACTUALS = cues("reported", "surprise", "beat")
 _MARKS = re.compile(
@@ -20,24 +21,30 @@ _MARKS = re.compile(
 )
 
 
-def _is_history(part: Part, series: list[Entry]) -> bool:
+def _is_history(dossier: Dossier, part: Part, series: list[Entry]) -> bool:
     """Whether it sets results beside estimates, unlike a list of dividends or of forecasts."""
     start = series[0].start
-    around = read_label(part.folded[max(0, start - _CAPTION) : series[0].end], part.vocabulary).cues
-    return bool(around & FORECASTS) and bool(around & (_OF_ACTUALS | _OF_EARNINGS))
+    head = part.folded[max(0, start - _CAPTION) : start], part.folded[start : series[0].end]
+    labels = (read_label(text, part.vocabulary) for text in (dossier.page.title.folded, *head))
+    around = frozenset().union(*(label.cues for label in labels))
+    if around & FORECASTS and around & (_OF_ACTUALS | _OF_EARNINGS):
+        return True
+    # Nobody lists forecasts for quarters that are over, unless beside how they came out.
+    is_past = sum(entry.place.is_earlier for entry in series) >= _PAST_QUARTERS
+    return is_past and dossier.figures.has_eps and not around & cues("other_money", "spread")
 
 
-def _shape(part: Part, entry: Entry) -> tuple[int, int]:
-    return len(entry.per_share), len(_MARKS.findall(part.lower, entry.start, entry.end))
+def _shape(entry: Entry) -> tuple[int, int]:
+    return len(entry.per_share), len(_MARKS.findall(entry.text))
 
 
 def _filled_in(dossier: Dossier, part: Part, series: list[Entry]) -> Iterator[Entry]:
-    past = [_shape(part, entry) for entry in series if entry.place.is_earlier]
-    if not past or not _is_history(part, series):
+    past = [_shape(entry) for entry in series if entry.place.is_earlier]
+    if not past or not _is_history(dossier, part, series):
         return
     figures, marks = max(past)
     for entry in series:
-        own_figures, own_marks = _shape(part, entry)
+        own_figures, own_marks = _shape(entry)
         if entry.place.is_target and own_figures >= figures > 1 and own_marks <= marks:
             yield entry
 

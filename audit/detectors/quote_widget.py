@@ -22,6 +22,10 @@ _PERIOD_LABEL = re.compile(
     r"(?:\n|\| )(previous|last|latest|most recent|next|upcoming)(?: reported)?(?: (?:quarter|period"
     r"|earnings|report|results))?(?: reported)?[ :|\n]{1,5}(?:period\s)?(?=q\d|f[qy]|\d)"
 )
+_EARNINGS_FIELD = re.compile(
+    r"(?:^|\n)(earnings(?=:? (?:in \d+ days|[a-z]{3,9}\.? \d))"
+    r"|(?:up next|next up|next|coming up|upcoming):[^\n]{0,30}?(?:earnings|results|quarter|q[1-4]))"
+)
 _NEXT_REPORT = timedelta(days=45)  # at least this long after one report comes the next
 
 
@@ -29,7 +33,10 @@ def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, Wri
     """Each label's offset, and its date with offsets that count from there."""
     page = dossier.page
     for part in (page.text, page.surroundings):
-        for at, end in dict(sorted(page.landmarks(part, cue))).items():
+        labels = list(page.landmarks(part, cue))
+        if cue == "next_report" and page.is_short:
+            labels += [field.span(1) for field in _EARNINGS_FIELD.finditer(part.lower)]
+        for at, end in dict(sorted(labels)).items():
             reach = 2 * _REACH if "?" in part.lower[end : end + 20] else _REACH  # a FAQ's answer
             rest = " " * (end - at) + part.lower[end : end + reach + 25]
             written = next((d for d in find_dates(rest, part.vocabulary) if d.day or d.year), None)
@@ -78,6 +85,11 @@ def _rolled_dates(dossier: Dossier) -> Iterator[tuple[Part, int, WrittenDate, da
             )
         if is_later and (written.year or day < quarters.cutoff_day + _NEXT_REPORT):
             yield part, at, written, day, "Its latest report is already the case's, or a later one."
+    for part, at, written in _labelled_dates(dossier, "last_period"):
+        is_end = bool(written.year) and (written.day is None or quarters.is_an_end(written))
+        if is_end and quarters.place_of_end(written).offset >= 0:
+            reason = "Its latest accounts are already the case's, or later ones."
+            yield part, at, written, written.nearest(quarters.end), reason
     upcoming = list(_labelled_dates(dossier, "next_report"))
     days = [written.nearest(quarters.cutoff_day + _NEXT_REPORT) for _, _, written in upcoming]
     soonest = max(

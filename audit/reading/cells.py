@@ -6,14 +6,16 @@ from audit.reading.dates import find_dates
 from audit.reading.periods import find_periods
 from audit.reading.vocabulary import Vocabulary
 
-PLAIN_VALUE = (
-    r"[-+(]{0,2}(?:\$ {0,12})?[-(]?\d[\d,.]{0,20}(?: ?\))?(?:[mbk%]|bn|mm)?\)?[*ae]?|-{1,3}|n/a"
-)
+PLAIN_VALUE = r"[-+(]{0,2}(?:\$ {0,12})?[-(]?\.?\d[\d,.]{0,20}(?: ?\))?(?:[mbkx%]|bn|mm)?\)?[*ae]?"
+    r"|-{1,3}|n/?a"
 PAIR = re.compile(
     r"""["']?([^"':,{}\[\]\n]{1,40})["']? ?: {0,4}"""
     r"""(?:"([^"]{0,200})"|'([^']{0,200})'|([^,{}\n]{1,24}))"""
 )
 _VALUE_AT_END = re.compile(rf"(?<!\S)(?:{PLAIN_VALUE}) *$", re.IGNORECASE)
+_FIRST_CELL = re.compile(
+    rf"{PLAIN_VALUE}|f?[1-4]q ?\d\d|f?q[1-4] ?'?\d{{2,4}}|[a-z]{{3}}[ -]'?\d{{2,4}}", re.IGNORECASE
+)
 _OPENS_DATE = re.compile(
     r"(?:q\d|\dq|[a-z]{3}\.? \d\d?,|fy|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov"
     r"|dec)\w*) +$",
@@ -44,6 +46,9 @@ def split_cells(line: str, separator: str) -> list[str]:
         return [cell.strip() for cell in line.split("\n") if cell.strip()]
     if separator:
         cells = line.strip(" ").removeprefix("|").removesuffix("|").split(separator)
+        label, colon, first = cells[0].partition(": ")
+        if colon and _FIRST_CELL.fullmatch(first.strip()):  # "Actual: 0.51, 0.55"
+            cells[:1] = [label, first]
         return [cell.strip(' "') for cell in cells]
     line = _parted(line)
     values: list[str] = []

@@ -93,9 +93,13 @@ def find_dates(text: str, words: Vocabulary) -> list[WrittenDate]:
     months = _month_finder(words).find_matches_as_indexes(text.encode(), True)
     for match in filter(None, (named.match(text, start) for _, start, _ in months)):
         start, day = match.start(), match["day"]
-        if not day and (earlier := day_before.search(text, max(0, start - 9), start)):
-            start, day = earlier.start(), earlier[1]
         written_year = match["year"] or match["short"] or match["dashed"]
+        if earlier := day_before.search(text, max(0, start - 9), start):
+            opens_line = earlier.start() == 0 or text[earlier.start() - 1] == "\n"
+            if not day:
+                start, day = earlier.start(), earlier[1]
+            elif opens_line and len(day) == 2 and not written_year:  # "06 Aug 26"
+                start, day, written_year = earlier.start(), earlier[1], day
         weekday = weekday_before.search(text, max(0, start - 18), start) if day else None
         dates.append(
             WrittenDate(

@@ -17,7 +17,7 @@ from audit.reading.vocabulary import FORECASTS, PAST, Vocabulary, any_of, cues, 
 _AHEAD = cues("expect", "hedge", "schedule", "due", "next_report")
 _PAST = PAST | cues("beat")
 _TURNS_TO_PLAN = re.compile(
-    r"^ (?:to|for)\b(?! (?:their|his|her|work)\b)|, and "
+    r"^ (?:to|for)\b(?! (?:their|his|her|work|good|negative|positive|stable)\b)|, and "
     r"|\b(?:is|are|that|takes|starts|begins|runs|opens|ends|comes?|goes|closes|lapses?)\b"
 )
 _HEADLINE_VERB = re.compile(rf"\b{any_of(word_file('en')['names']['headline_verbs'].split())}\b")
@@ -26,12 +26,15 @@ _PARTICIPLE = re.compile(
     r"(?:^|\b(?:is|are|be|being|gets?|the|an?|any|all|its|our|your|their|of|for|in|with)(?: \w+ly"
     r"| also| then| now)? )[\w-]+$|\bended$"
 )
+_PRESENT = re.compile(r"\b(?:is|are|be|goes|go|opens|closes|starts|begins|presents|meets)\b")
 _VERB_REACH = 110
+_TO_ITS_DATE = 24  # from "through" or "starting"
 _SPEECH, _SPEECH_REACH = ("said", "wrote", "added"), 36  # further on, the date is of what was said
 _MONTHS_AHEAD = 5
 _TELLS_WHEN = re.compile(
-    r"(?:^|\b(?:on|in|of|am|le|el|il|op|em|den|from|since|dated|ended|held|last)|[,(:]) ?"
-    r"(?:the |early |late |mid-|[a-z]+day,? )?$"
+    r"(?:^|(?:\b(?:on|in|of|am|le|el|il|op|em|den|from|since|held|last)|[a-z]{3}ed)"
+    r"|[,(:]|\b(?:at|after|during) (?=the|its|their)) ?"
+    r"(?:the |its |their |early |late |mid-|[a-z]+day,? )?$"
 )
 
 
@@ -103,28 +106,36 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
             len(between)
             > (_SPEECH_REACH if text.endswith(_SPEECH, 0, max(before)) else _VERB_REACH)
             or _TURNS_TO_PLAN.search(between)
-            or sentence.find(FORECASTS, max(before), start)
+            or (sentence.find(FORECASTS, max(before), start) and not between.endswith(" on "))
         ):
             return False
     elif not verbs or start > 40 or sentence.has(_AHEAD) or sentence.is_heading:
         return False
+    elif _PRESENT.search(text, written.end) and text.startswith(":", written.end):
+        return False  # an entry in a timetable
     return page.read(sentence).stances.at(start) is not Stance.NEGATED
 
 
 def _is_planned(sentence: Sentence, written: WrittenDate) -> bool:
     if sentence.find(cues("expect", "schedule"), written.end, written.end + 25):
         return True
-    return any(
-        "due" not in mark.cues
-        or not re.match(r" (?:in )?20\d\d on ", sentence.lower[mark.end :])  # "notes due 2031"
-        for mark in sentence.find(_AHEAD, 0, written.start)
-    )
+    for mark in sentence.find(_AHEAD, 0, written.start):
+        rest = sentence.lower[mark.end : written.start]
+        is_of_place = sentence.lower.endswith("through", 0, mark.end) and (
+            len(rest) > _TO_ITS_DATE or " on " in rest
+        )
+        is_maturity = "due" in mark.cues and re.match(r" (?:in )?20\d\d on ", rest)
+        if not (is_of_place or is_maturity):
+            return True
+    return False
 
 
 def is_dated_headline(sentence: Sentence, written: WrittenDate) -> bool:
     """Whether it is an item in a list of news: "Acme buys Bolt - Sep 14, 2026"."""
     is_at_edge = written.start <= 3 or written.end >= len(sentence.lower) - 3
     if not (written.year and written.day and is_at_edge and sentence.is_heading):
+        return False
+    if sentence.lower.startswith("|"):
         return False
     if re.search(r"\b(?:on|for|by|to|until|from) $", sentence.lower[: written.start]):
         return False

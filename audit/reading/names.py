@@ -129,7 +129,11 @@ class Names:
         """Whether our name only begins another's, as in "Acme Hospitality Trust (AHT)"."""
         more = sentence.lower[own_end:end]
         rest = name_words(f"x {more}")[1:] if len(more) > 1 else []
-        strange = [word for word in rest if word not in self._own_words and word not in _PLAIN]
+        strange = [
+            word
+            for word in rest
+            if word not in _PLAIN and not any(own.startswith(word) for own in self._own_words)
+        ]
         if not strange:
             return False
         if ticker := TICKER.match(sentence.folded, end):
@@ -277,7 +281,7 @@ def _unmarked_name(sentence: Sentence, start: int, end: int, length: int) -> Nam
     if _DESCRIBED.match(text, end) and (
         start == 0 or (length > 1 and text.startswith(", wh", end))
     ):
-        return Name(start, end, Subject.OTHER, length > 1)
+        return Name(start, end, Subject.OTHER, length > 1 or not sentence.folded[1:end].islower())
     if is_capital_anyway or sentence.part.vocabulary.language == "de":
         return None
     if not next_cues and not any(end <= period.start <= end + 3 for period in sentence.periods):

@@ -21,7 +21,9 @@ from snapshot.captures import Capture
 from snapshot.companies import CompanyIndex, Mention
 
 # Cues rare enough to be worth finding across a whole page.
-_LANDMARKS = cues("published", "next_report", "last_report", "update", "out", "preliminary")
+_LANDMARKS = cues(
+    "published", "next_report", "last_report", "last_period", "update", "out", "preliminary"
+)
 _GLUED = cues("next_report", "last_report")  # quote pages: "8.50Earnings DateOct 27"
 _SHORT = 1000
 _YEAR = re.compile(r"20[0-4]\d")

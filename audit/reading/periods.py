@@ -9,9 +9,10 @@ from audit.reading.dates import YEAR, WrittenDate, full_year
 from audit.reading.vocabulary import Vocabulary, any_of, finder
 
 FISCAL_WORDS = ("fiscal", "fy", "fq")
+_OF = re.compile(" (?:of|van|de|del|des|av|20\\d\\d)\\b")
 _OPENS_ROW = re.compile(r":? (?:est|act|eps|rev|cons|exp)")
 # Every period holds one of these, or one of its language's words for a quarter, half or year.
-_HINTS = ("week", "month", "period", "year", "ytd", " 19", " 20")
+_HINTS = ("week", "month", "period", "year", "ytd", "way ", " 19", " 20")
 _FOREIGN_HINTS = ("monat", "mois", "mes", "maanden", "manader")
 # A day within five weeks of the ends of the quarters that go by a season's name.
 _SEASON_ENDS = {
@@ -67,6 +68,8 @@ class _Grammar:
             rf"|(?:(?P<opens>opened|began|started|kicked off)"
             rf"|(?P<closes>closed(?: out)?|wrapped up))(?: its)?(?= fiscal)"
             rf"|(?P<year_end>year-end)(?=(?: 20\d\d)? (?:results|report|numbers|earnings|call))"
+            rf"|(?P<halfway>half-?way (?:through|(?:mark|point|stage) (?:of|in|for))|mid-?year)"
+            rf"|(?<![\d.,])(?P<year_first>[12]\d)q(?P<number_last>[1-4])(?!\d)"
             rf"|f?{letter}(?P<number>[1-4])|(?<![\d.,])f?(?P<number_first>[1-4]){letter}"
             rf"|(?:h(?P<half_number>[12])|(?<![\d.,])(?P<half_first>[12])h)"
             rf"|(?P<annual>full[ -](?:fiscal )?year|{fiscal}(?= ?'?\d)|(?:in|for|of) (?={YEAR}))"
@@ -89,11 +92,11 @@ class _Grammar:
         )
         self.year_before = re.compile(
             rf"(?:{naming} ?'?(?P<named>{YEAR}|{short_year})?|(?<![\w/-])(?P<year>20\d\d)"
-            rf"(?: {fiscal})?)(?:'s)?[ :/-]?$"
+            rf"(?: {fiscal})?)(?:'s)?(?:[ :/-]| \()?$"
         )
         self.ending = re.compile(
-            rf"(?: and \w+ months| period)?[ ,(]{{1,2}}{ended}:? "
-            r"(?:on |in |this |last |am |le |el |il |op "
+            rf"(?: and \w+ months| period)?(?:[ ,(]{{1,2}}(?:just )?{ended}:? | \()"
+            r"(?:on |mid-|in |this |last |am |le |el |il |op "
             rf"|den |em )?(?:\w+day,? )?"
         )
         self.month_range = re.compile(
@@ -113,8 +116,11 @@ def _head(match: re.Match[str], words: Vocabulary) -> Period:
     period = Period(*match.span())
     if ordinal := match["ordinal"]:
         period.quarter = words.ordinals.get(ordinal) or int(ordinal[0])
-    elif number := match["number"] or match["number_first"]:
+    elif number := match["number"] or match["number_first"] or match["number_last"]:
         period.quarter = int(number)
+        period.year = full_year(match["year_first"]) if match["year_first"] else None
+    elif match["halfway"]:
+        period.quarters = period.quarter = 2
     elif match["opens"] or match["closes"] or match["year_end"]:
         period.quarter = 1 if match["opens"] else 4
     elif season := match["season"]:
@@ -208,10 +214,10 @@ def find_periods(text: str, dates: list[WrittenDate], words: Vocabulary) -> list
         if match.start() < done:
             continue
         period = _head(match, words)
-        if match.lastgroup == "length1" and text.startswith(" of ", match.end()):
-            before = text[max(0, match.start() - 7) : match.start()].split()[-1:]
-            period.quarter = {"first": 1, "last": 4, "final": 4}.get("".join(before))
-        if period.quarter:
+        if match.lastgroup == "length1" and _OF.match(text, match.end()):
+            before = "".join(text[max(0, match.start() - 10) : match.start()].split()[-1:])
+            period.quarter = 4 if before == "last" else words.ordinals.get(before)
+        if period.quarter and not period.year:
             _add_year(period, text, grammar, done)
         if (
             period.quarters == 1
@@ -224,7 +230,9 @@ def find_periods(text: str, dates: list[WrittenDate], words: Vocabulary) -> list
             year = periods.pop()  # "fiscal 2027 first quarter"
             period.start, period.year, period.naming = year.start, year.year, year.naming
         ending = grammar.ending.match(text, period.end)
-        if ending and (written := date_at.get(ending.end())):
+        written = date_at.get(ending.end()) if ending else None
+        # In brackets a month names the quarter's end, but a day is that of the report.
+        if written and not (written.day and text[written.start - 1] == "("):
             period.ends, period.end = written, written.end
         is_vague = match.lastgroup in ("length2", "length3") and not _is_to_date(text, match)
         if period.ends or (period.quarter and not is_vague):

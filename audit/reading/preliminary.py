@@ -54,7 +54,8 @@ def _calls_preliminary(sentence: Sentence) -> bool:
         is_of_results = nouns and (
             nouns[0].cues & TOPICS or text.startswith(("est", "range"), nouns[0].start)
         )
-        if not is_of_results:
+        is_their_basis = text.endswith(("on ", "to "), 0, at) and sentence.find(TOPICS, 0, at)
+        if not (is_of_results or is_their_basis):
             return False
     is_compared = sentence.find(cues("beat", "compare"), at - _TO_NOUN, at)
     return not (is_compared or _LOOKS_BACK.search(text, max(0, at - _TO_NOUN), at))

@@ -12,13 +12,15 @@ _LONGEST_ROW = 1200
 _LONGEST_PLAIN_ROW = 200
 _CAPTION = 240  # characters before a table that may say what it holds
 _PLAIN_ROW = re.compile(
-    r"\d(?:[%)mb]? {1,40}[-+$( ]{0,12}\d[\d.,]{0,20}[%)mb* ]{0,4}$|\$\d|\.\d\d-?\d{1,3}\.\d"
+    r"\d(?:[%)mb]? {1,40}[-+$( ]{0,12}\d[\d.,]{0,20}[%)mbx* ]{0,4}$|\$\d|\.\d\d-?\d{1,3}\.\d"
     r"|,\d{4,6},\d)"
 )
 _ENDS_AS_PROSE = re.compile(r"[\d%)]\. ?$|\b(?:in|for|of) q\d 20\d\d ?$")
 _CSV_ROW = re.compile(r"\d([,;]) ?[-(]?\d{1,12}\.\d")
 _RULE = re.compile(r"[\s|:=_-]*")
 _VALUE_LINE = re.compile(rf"\s*(?:{PLAIN_VALUE})\s*")
+_LISTED_VALUE = re.compile(rf"(?!20\d\d$)(?:{PLAIN_VALUE})|[1-4]q\d\d|q[1-4] ?'?\d{{2,4}}")
+_LONGEST_CELL = 24
 _OBJECT = re.compile(r"\{[^{}]{10,1200}+\}")
 _SERIES = re.compile(
     r"""(?:(?:20\d\d[-/ ]?q?[\d-]{1,5}|q[1-4][ '-]{1,2}(?:fy)?\d{2,4})["']?"""
@@ -79,11 +81,24 @@ def _separator(line: str) -> str | None:
         return None
     if line.count(" / ") > 1:
         return " / "
+    for mark in ("; ", ", "):
+        if line.count(mark) > 1 and _is_list_of_cells(line, mark):
+            return mark
     if _VALUE_LINE.fullmatch(line):
         return "\n"
     if (found := _CSV_ROW.search(line)) and line.count(" ") < 12 and line.count(found[1]) > 1:
         return found[1]
     return "" if _PLAIN_ROW.search(line) and not _ENDS_AS_PROSE.search(line) else None
+
+
+def _is_list_of_cells(line: str, mark: str) -> bool:
+    """Short cells, of which several after the first are numbers or name quarters."""
+    cells = line.split(mark)
+    return (
+        not line.endswith(".")
+        and all(len(cell) <= _LONGEST_CELL for cell in cells[1:])
+        and sum(bool(_LISTED_VALUE.fullmatch(cell)) for cell in cells[1:]) > 1
+    )
 
 
 def may_be_row(sentence: Sentence) -> bool:
@@ -150,7 +165,9 @@ def _table(part: Part, lines: list[Line], separator: str) -> Table:
     first = text[slice(*lines[0])]
     above = caption.rstrip().rpartition("\n")[2]
     if separator:
-        if not re.search(r"\d\.\d|\d,\d{3}", first):
+        if not re.search(r"\.\d|\d,\d{3}", first) and not (
+            separator in above and separator in ("; ", ", ")
+        ):
             return Table(
                 start, caption, with_corner(split_cells(first, separator)), lines[1:], separator
             )

@@ -22,7 +22,9 @@ _URL_DAY = re.compile(
     r"(?=/))(?=\D|$|(?<=/\d{8})\d{6}/)"
 )
 _URL_MONTH = re.compile(r"/(20[0-4]\d)/(0[1-9]|1[0-2])/")
-_URL_OF_SCHEDULE = re.compile(r"calendar|event|schedule|webcast|agenda|expir|option|edgar/data")
+_URL_OF_SCHEDULE = re.compile(
+    r"calendar|event|schedule|webcast|agenda|expir|option|edgar/data|/(?:day|week|date)/"
+)
 _PLACE = re.compile(r"[*_ ]*(?:[A-Z][\w.'&-]*,? (?:and |& )?){1,6}[(-]{0,2} ?")
 _WIRE = re.compile(r"[,)]? ?(?:/ ?[a-z]|\([a-z]|--?(?: |$)|--)")
 _LABEL_GAP = re.compile(

@@ -19,11 +19,20 @@ _BESIDE_ESTIMATE = re.compile(r"(?:\d[mb)]?|illion|cents|[(\[/|>]|vs\.?) ?$")
 _THEN_NUMBER = re.compile(r"(?: eps| at|:){0,2} {0,2}[-$(]{0,3}\d")
 _FIGURE_THEN_PAUSE = re.compile(r"\$[\d.]+(?: [a-z]+){0,3}, (?=as |so |with )")
 _ASKS = re.compile(r"\W*(?:did|has|have|had|was|were|is|are|what|how|who|which)\b")
-_HAS_IT_AT = re.compile(r" (?:has|have) [^,.;]{3,60} at \$")
+_STATES_THEN_ASKS = re.compile(
+    r"(?:;| -) (?:is|are|can|will|should|what|which|why|how|where|time to|now what)\b"
+)
+_HAS_IT_AT = re.compile(r" (?:has|have) [^,.;]{3,60} (?:at|earning|losing) \$")
 # A forecast word that does not reach back: "EPS $0.47, est. $0.44", "results and outlook".
 _STANDS_APART = re.compile(
     r"(?:\d[mbc]?|illion|cents)(?:[,;] | \()$|results (?:and|&) (?:\w+ ){0,3}$"
 )
+_BEFORE_OUTLOOK = re.compile(
+    r"(?:[,;]|, but| and) (?:(?:raises|lifts|cuts|lowers|trims|ups|keeps|holds) (?:its )?"
+    r"(?:(?:full[ -])?year |annual |fy ?\d* |20\d\d )?|(?:full[ -])?year )$"
+)
+_REVISED = re.compile(r" (?:raised|lifted|cut|lowered|trimmed|kept|held)\b")
+_LIFTS = re.compile(r" (?:push|lift|drive|boost|power|carry|help|hurt|weigh|drag)(?:ed)?\b")
 _TELLS = ("reported ", "posted ", "announced ")
 _PAUSE = re.compile(r"[,;:]| - | and ")
 
@@ -60,7 +69,7 @@ class Stances:
             return True  # "earnings beat likely"
         # "We are above consensus", "the broker has EPS at $0.47"
         is_stand = ("we" in sentence.cues and self.benchmarks) or (
-            " at $" in sentence.lower and _HAS_IT_AT.search(sentence.lower)
+            "$" in sentence.lower and _HAS_IT_AT.search(sentence.lower)
         )
         return bool(is_stand) and not (sentence.has(_STRONG) or sentence.has_past_verb)
 
@@ -106,6 +115,9 @@ class Stances:
                 turns.append((mark.start, Stance.REPORTED))
             elif mark.cues.isdisjoint(_SIGNALS):
                 continue
+            elif _is_revised_outlook(self._sentence, mark):
+                turns += [] if turns else [(0, Stance.UNSTATED)]
+                turns.append((mark.start, Stance.FORECAST))
             elif "break" in mark.cues:
                 is_as = self._sentence.lower[mark.start : mark.end] == "as"
                 if not is_as or (holder and "estimate" in holder.cues):
@@ -172,10 +184,12 @@ class Stances:
         return Stance.REPORTED if holder is None or self._releases(holder, mark) else None
 
     def _is_noun(self, mark: Mark) -> bool:
-        """ "Two projects slipped"."""
-        is_plural = self._sentence.lower[mark.end - 1] == "s"
-        return is_plural and bool(
-            self._sentence.find(cues("changed", "past"), mark.end, mark.end + 2)
+        """ "Two projects slipped", "overseas projects lift Acme's profit"."""
+        sentence = self._sentence
+        if sentence.lower[mark.start : mark.end] not in ("projects", "models", "guides", "needs"):
+            return False
+        return bool(sentence.find(cues("changed", "past"), mark.end, mark.end + 2)) or bool(
+            _LIFTS.match(sentence.lower, mark.end)
         )
 
     def _releases(self, holder: Mark, verb: Mark) -> bool:
@@ -220,6 +234,17 @@ class Stances:
         return bool(subject) and (pauses[-1][0] != " and " or ", and " in between)
 
 
+def _is_revised_outlook(sentence: Sentence, mark: Mark) -> bool:
+    """A clause of its own at the end of a headline: "EPS $0.47, outlook raised"."""
+    text, at = sentence.lower, mark.start
+    if not text.startswith(("outlook", "guidance", "forecast", "view"), at):
+        return False
+    is_revised = _BEFORE_OUTLOOK.search(text, max(0, at - 32), at) or (
+        text.endswith((", ", "; "), 0, at) and _REVISED.match(text, mark.end)
+    )
+    return bool(is_revised) and any(p.quarters == 1 and p.end < at for p in sentence.periods)
+
+
 def looks_back_on_quarter(sentence: Sentence, link: Mark) -> bool:
     """ "Forecasts cut after Q2 results", "outlook lifted on a strong second quarter"."""
     if link.end - link.start <= 2 and not sentence.find(cues("verdict"), link.end, link.end + 4):
@@ -235,6 +260,8 @@ def _only_asks(sentence: Sentence) -> bool:
     """A question may take a result as given: "Is it a buy after the beat?"."""
     text = sentence.lower
     if not text.rstrip("\"')*").endswith("?"):
+        return False
+    if _STATES_THEN_ASKS.search(text):
         return False
     return not any(
         "after " in text[: mark.end]

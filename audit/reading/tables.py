@@ -24,9 +24,10 @@ _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=EPS)(?=[A-Z][a-z])|_")
 _ESTIMATE_MARK = re.compile(r"(?:\d ?\(?[efp]\)?|\*|\be)\s*$")
 _RANGE = re.compile(r"\d\D{0,9} (?:-|to) \D{0,2}\d")
 _ACTUAL_MARK = re.compile(r"\d ?\(?a\)?\s*$")
-_NOT_A_VALUE = re.compile(r"\d[-/:]\d|^20\d\d$|[a-z]\d")
+_NOT_A_VALUE = re.compile(r"\d[-/:]\d|^20\d\d$|[a-z]\d| ago\b")
 _OPENS_VALUE = re.compile(r"(?:usd?|eur|[$(+. -])*\d")
 _PERIOD_END = re.compile(r"period|quarter|qtr|fiscal|end")
+_MONTH_AND_YEAR = re.compile(r"(?:qtr|quarter|3m)[a-z ]{0,8} (0?[1-9]|1[0-2])/([0-3]\d)\b(?!/)")
 _SHARE_COUNT = re.compile(r"\bshares\b")
 _PER_SHARE_ROW = re.compile(r"\W*(?:basic|diluted|basic and diluted)\W*")
 
@@ -47,6 +48,9 @@ def read_label(text: str, words: Vocabulary) -> Label:
     elif _ACTUAL_MARK.search(part.lower):
         found = cues("reported")
     part.lower = re.sub(r"(?<=\d\d)[aefp]\b", " ", part.lower)
+    if month := _MONTH_AND_YEAR.search(part.lower):
+        ends = WrittenDate(*month.span(), 2000 + int(month[2]), int(month[1]), None)
+        return Label(part.words, found, Period(0, 0, ends=ends), ends)
     label = Sentence(part, 0, 0, len(part.text))
     dates = [written for written in label.dates if written.year or written.day]
     return Label(
@@ -65,6 +69,12 @@ def _period_of(label: Label, header: str = "") -> Period | None:
     if "report" not in header and (is_end or _PERIOD_END.search(header)):
         return Period(0, 0, ends=written)
     return None
+
+
+def _lateness(period: Period) -> tuple[int, int]:
+    """A row's end date outranks its label, and its start date."""
+    ends = period.ends
+    return (ends.year, ends.month) if ends and ends.year else (0, 0)
 
 
 class TableReader:
@@ -119,12 +129,12 @@ class TableReader:
 
     @staticmethod
     def _joined(labels: list[tuple[str, Label]]) -> Label:
-        periods = (_period_of(label, header) for header, label in labels)
+        periods = list(filter(None, (_period_of(label, header) for header, label in labels)))
         dates = (label.date for header, label in labels if not _period_of(label, header))
         return Label(
             " ".join(label.text for _, label in labels),
             frozenset().union(*[label.cues for _, label in labels]),
-            next(filter(None, periods), None),
+            max(periods, key=_lateness, default=None),
             next(filter(None, dates), None),
         )
 
@@ -196,9 +206,10 @@ class TableReader:
             says_per_share = says_per_share or (is_small and not self._is_of_payouts())
         claim.is_per_share = is_small and says_per_share
         claim.metric = metric_of(named or cues(), claim.is_per_share)
-        if _SHARE_COUNT.search(label) or (
-            named is None and not claim.is_per_share and "total" not in label.split()
-        ):
+        claim.period = _period_of(column, "period") or row.period
+        is_unnamed = named is None and not claim.is_per_share and "total" not in label.split()
+        # Under a period, four digits that agree speak for themselves.
+        if _SHARE_COUNT.search(label) or (is_unnamed and not (claim.period and amount.digits > 3)):
             claim.metric = "other"
         if amount.unit == "percent" or "surprise" in own:
             claim.kind = "outcome" if "surprise" in own and amount.value else "difference"
@@ -206,7 +217,6 @@ class TableReader:
         claim.amount, claim.label = amount, label
         claim.value = -abs(amount.value) if only_loss else amount.value
         claim.adjusted = True if "adjusted" in own else False if "gaap" in own else None
-        claim.period = _period_of(column, "period") or row.period
         if (
             row.date
             and row.date.year
@@ -226,5 +236,14 @@ class TableReader:
             else 0
         )
         if re.fullmatch(r"\W*20\d\d\W*", column.text) and not row.period:
-            claim.shift = None  # a column of whole years
+            claim.period = self._captioned(int(column.text))
+            if claim.period is None:
+                claim.shift = None  # a column of whole years
         return claim
+
+    def _captioned(self, year: int) -> Period | None:
+        """ "Three months ended June 30" above columns of bare years."""
+        period = self._caption.period
+        if period is None or period.ends is None or period.ends.year:
+            return None
+        return replace(period, ends=period.ends._replace(year=year))

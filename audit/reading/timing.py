@@ -59,6 +59,9 @@ def is_compared(sentence: Sentence, at: int) -> bool:
         return False
     if sentence.lower.startswith((" in ", " for ", " during "), before[-1].end):
         return False  # "was higher in the second quarter"
+    is_of_time = sentence.lower[before[-1].start : before[-1].end] in ("over", "under", "past")
+    if is_of_time and at - before[-1].end > 22:
+        return False
     between = _PER_SHARE_ASIDE.sub("", sentence.lower[before[-1].end : at])
     if sentence.find(FORECASTS, before[-1].end, at):
         return False  # "above estimates for the second quarter"

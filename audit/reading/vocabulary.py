@@ -82,6 +82,7 @@ Cue = Literal[
     "published",
     "next_report",
     "last_report",
+    "last_period",  # the latest period on file: "balance sheet as of"
     "surprise",
 ]
 Cues = frozenset[Cue]
