@@ -6,8 +6,10 @@ from audit.reading.dates import find_dates
 from audit.reading.periods import find_periods
 from audit.reading.vocabulary import Vocabulary
 
-PLAIN_VALUE = r"[-+(]{0,2}(?:\$ {0,12})?[-(]?\.?\d[\d,.]{0,20}(?: ?\))?(?:[mbkx%]|bn|mm)?\)?[*ae]?"
+PLAIN_VALUE = (
+    r"[-+(]{0,2}(?:\$ {0,12})?[-(]?\.?\d[\d,.]{0,20}(?: ?\))?(?:[mbkx%]|bn|mm)?\)?[*ae]?"
     r"|-{1,3}|n/?a"
+)
 PAIR = re.compile(
     r"""["']?([^"':,{}\[\]\n]{1,40})["']? ?: {0,4}"""
     r"""(?:"([^"]{0,200})"|'([^']{0,200})'|([^,{}\n]{1,24}))"""
