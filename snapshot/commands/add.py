@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from snapshot.console import EXIT_BAD_INPUT, counted, json_option, print_json, say, worker_options
+from snapshot.lasting import lasting
 
 if TYPE_CHECKING:
     from snapshot.ingest import AddSummary
@@ -37,12 +38,13 @@ def command(
     Example:
       snapshot add corpus.db crawl.warc.gz filings/ pages.jsonl
     """
-    from dataclasses import asdict
+    with lasting():
+        from dataclasses import asdict
 
-    from snapshot.commands.viewing import option_time
-    from snapshot.ingest import add_paths
-    from snapshot.times import latest_instant
-    from snapshot.workers import Workers
+        from snapshot.commands.viewing import option_time
+        from snapshot.ingest import add_paths
+        from snapshot.times import latest_instant
+        from snapshot.workers import Workers
 
     declared = option_time("--captured-at", captured_at, latest_instant) if captured_at else None
     with Workers(workers, scheduler) as pool:

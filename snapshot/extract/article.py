@@ -6,9 +6,10 @@ their parts. trafilatura, which costs several times more, is asked about the res
 
 import re
 import warnings
+from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
-from snapshot.extract.blocks import Block, Outline
+from snapshot.extract.blocks import Block, Outline, Stretch
 from snapshot.extract.regions import Region
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -39,27 +40,35 @@ def article_indexes(outline: Outline, markup: str) -> list[int]:
 
 def _without_furniture(outline: Outline) -> list[int]:
     blocks = outline.blocks
-    before = [0, *accumulate(max(0, len(block.text) - block.link_chars) for block in blocks)]
-    headlines = [0, *accumulate(block.tag == "h1" for block in blocks)]
-    articles = [stretch for stretch in outline.stretches if stretch.region is Region.ARTICLE]
-    main = max(articles, key=lambda s: before[s.end] - before[s.start], default=None)
     depth_change = [0] * (len(blocks) + 1)
-    for region, start, end in outline.stretches:
-        if region is Region.ARTICLE:
-            continue
-        if region is Region.LIKELY_FURNITURE:
-            share = (before[end] - before[start]) / max(1, before[-1])
-            if main and not (start <= main.start and main.end <= end):
-                is_wrapper = share > 0.8 and main.start <= start and end <= main.end
-            else:
-                has_headline = headlines[end] > headlines[start]
-                is_wrapper = share > (0.3 if main or has_headline else 0.8)
-            if is_wrapper:
-                continue
+    certain = [stretch for stretch in outline.stretches if stretch.region is Region.FURNITURE]
+    for _, start, end in (*certain, *_likely_furniture(outline)):
         depth_change[start] += 1
         depth_change[end] -= 1
     depths = accumulate(depth_change[:-1])
     return [index for index, depth in enumerate(depths) if not depth]
+
+
+def _likely_furniture(outline: Outline) -> Iterator[Stretch]:
+    """What its class calls furniture, unless it holds so much that it must wrap the page."""
+    likely = [stretch for stretch in outline.stretches if stretch.region is Region.LIKELY_FURNITURE]
+    if not likely:
+        return
+    blocks = outline.blocks
+    before = [0, *accumulate(max(0, len(block.text) - block.link_chars) for block in blocks)]
+    headlines = [0, *accumulate(block.tag == "h1" for block in blocks)]
+    articles = [stretch for stretch in outline.stretches if stretch.region is Region.ARTICLE]
+    main = max(articles, key=lambda s: before[s.end] - before[s.start], default=None)
+    for stretch in likely:
+        _, start, end = stretch
+        share = (before[end] - before[start]) / max(1, before[-1])
+        if main and not (start <= main.start and main.end <= end):
+            is_wrapper = share > 0.8 and main.start <= start and end <= main.end
+        else:
+            has_headline = headlines[end] > headlines[start]
+            is_wrapper = share > (0.3 if main or has_headline else 0.8)
+        if not is_wrapper:
+            yield stretch
 
 
 def _link_lists(blocks: list[Block], content: list[int]) -> set[int]:

@@ -17,7 +17,7 @@ _PDF_TYPES = {"application/pdf", "application/x-pdf"}
 _READABLE_TYPES = {"text/plain", *_HTML_TYPES, *_MARKDOWN_TYPES, *_VAGUE_TYPES, *_PDF_TYPES}
 
 _HTML_START = re.compile(r"<(?:!doctype html|html|head|body|div|p|table|h1|article)[\s>]", re.I)
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_NOT_CONTROL = b"\t\n\v\f\r\x1b" + bytes(range(32, 256))
 _SNIFFED_CHARS = 4096
 
 
@@ -50,7 +50,7 @@ def extract(body: bytes | str, media_type: str | None, url: str = "") -> Extract
 
 def _extract_characters(text: str, kind: str, url: str) -> Extracted:
     start = text[:_SNIFFED_CHARS]
-    if len(_CONTROL.findall(start)) > 2 + len(start) // 50:
+    if len(start.encode(errors="replace").translate(None, _NOT_CONTROL)) > 2 + len(start) // 50:
         raise Unreadable("binary_content")
     looks_like_html = start.lstrip().startswith("<") and _HTML_START.search(start)
     if kind in _HTML_TYPES or looks_like_html:

@@ -27,6 +27,7 @@ _FURNITURE_NAME = re.compile(
 )
 # Classes that describe an element's state or topic: "has-sidebar", "tag-social".
 _DESCRIPTIVE_CLASS = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category|topic)-\S*")
+_NAME_CHARS = 400
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _HIDDEN_STYLE = re.compile(r"display: ?none|visibility: ?hidden", re.I)
 
@@ -44,13 +45,24 @@ def _hides(style: str) -> bool:
 def region_of(tag: str, attributes: dict[str, str | None]) -> Region | None:
     if not attributes and tag not in _REGION_TAGS:
         return None
+    if len(attributes) == 1 and (classes := attributes.get("class")):
+        return _region_by_class(tag, classes[:_NAME_CHARS])
+    return _region(tag, attributes)
+
+
+@lru_cache(maxsize=4096)  # most elements have only a class, which their neighbours share
+def _region_by_class(tag: str, classes: str) -> Region | None:
+    return _region(tag, {"class": classes})
+
+
+def _region(tag: str, attributes: dict[str, str | None]) -> Region | None:
     role = attributes.get("role")
     if tag in _FURNITURE_TAGS or role in _FURNITURE_ROLES:
         return Region.FURNITURE
     if tag == "main" or role == "main" or attributes.get("itemprop") == "articleBody":
         return Region.ARTICLE
     names = f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
-    if tag != "body" and (is_hidden(attributes) or _names_furniture(names[:400])):
+    if tag != "body" and (is_hidden(attributes) or _names_furniture(names[:_NAME_CHARS])):
         return Region.LIKELY_FURNITURE
     return Region.ARTICLE if tag == "article" else None
 

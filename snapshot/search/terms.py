@@ -5,6 +5,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from typing import AnyStr
 
 import numpy as np
 import Stemmer
@@ -18,7 +19,9 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: each character is a to
 _TOKEN = re.compile(rf"\d++(?:,\d{{3}}(?!\d)|\.\d++)++|[{_UNSPACED}]|[^\W_{_UNSPACED}]++(?:'s\b)?")
 # NFKD would spell the first two out as letters and glue them to the name before them.
 _SIGNS = {"™": " ", "℠": " ", "’": "'"}
-_PIECE = re.compile(r".{1,100000}\S*", re.S)  # a list of all a huge page's words would fill memory
+_PIECE = re.compile(rb".{1,100000}\S*", re.S)  # a list of a huge page's words would fill memory
+# UTF-8 without the capitals and signs that no token depends on, which leaves fewer distinct words.
+_PLAIN = re.sub(rb"[^\w.,'\x80-\xff]", b" ", bytes(range(256))).lower()
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
@@ -40,25 +43,29 @@ def stems(text: str) -> list[str]:
         return list(_stemmer.stemWords(tokens))
 
 
-class _WordCache(dict[str, bytes]):
+class _WordCache(dict[AnyStr, bytes]):
     """Most words of a page have been seen before, so splitting on spaces is most of the work."""
 
-    def __missing__(self, word: str) -> bytes:
-        packed = b"".join(map(_packed_term, stems(word)))
-        if len(word) <= MAX_TOKEN_CHARS:
+    def __missing__(self, word: AnyStr) -> bytes:
+        text = word if isinstance(word, str) else word.decode(errors="surrogatepass")
+        packed = b"".join(map(_packed_term, stems(text)))
+        if len(text) <= MAX_TOKEN_CHARS:
             if len(self) >= _CACHED_WORDS:
                 self.clear()
             self[word] = packed
         return packed
 
 
-packed_terms = _WordCache().__getitem__
+packed_terms = _WordCache[str]().__getitem__
 """The terms of one run of characters without spaces, as the bytes of an array."""
+
+_packed_plain_terms = _WordCache[bytes]().__getitem__
 
 
 def terms(text: str) -> Terms:
     """The terms of a text, in order."""
-    packed = (b"".join(map(packed_terms, piece.split())) for piece in _PIECE.findall(text))
+    plain = text.encode(errors="surrogatepass").translate(_PLAIN)
+    packed = (b"".join(map(_packed_plain_terms, piece.split())) for piece in _PIECE.findall(plain))
     return as_terms(b"".join(packed))
 
 

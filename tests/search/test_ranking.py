@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from snapshot.corpus import Corpus
 from snapshot.search.ranking import K1, B, best_first
-from snapshot.search.terms import stems
+from snapshot.search.terms import packed_terms, stems, terms
 from snapshot.store.records import TITLE_WEIGHT
 from tests.builders import ACME, make_capture
 from tests.store.corpora import build
@@ -64,6 +64,11 @@ def test_best_first_is_a_stable_sort_of_the_positive_scores(values, expected):
 )
 def test_spellings_that_match(written, asked):
     assert set(stems(asked)) <= set(stems(written))
+
+
+@given(st.text(st.sampled_from("aSs10 .,'’_-$\n\x1c\xa0É\u0301™決\ud800") | st.characters()))
+def test_indexing_and_snippets_find_the_same_terms(text):
+    assert terms(text).tobytes() == b"".join(map(packed_terms, text.split()))
 
 
 def test_a_figure_does_not_match_its_parts():
