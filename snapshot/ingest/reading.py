@@ -1,5 +1,6 @@
 """What a worker does with a part: extract it, and return it ready to store."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
@@ -8,11 +9,13 @@ from snapshot.captures import Basis, Capture, Skip
 from snapshot.errors import InputError
 from snapshot.extract import Unreadable
 from snapshot.ingest.parts import Part
-from snapshot.ingest.units import Item, Unit
+from snapshot.ingest.units import Unit
 from snapshot.sources.pages import UNREAD_DATE
 from snapshot.sources.warc import Original
 from snapshot.sources.warc_revisits import Revisit
 from snapshot.store.records import Prepared, prepare
+
+_CHARS_AHEAD = 2_000_000  # a small part may unpack to far more
 
 
 class Task(NamedTuple):
@@ -33,8 +36,11 @@ class Harvest:
 def read_part(task: Task) -> Harvest:
     harvest = Harvest()
     try:
-        for unit in task.part.units():
-            _read_unit(unit, task.captured_at, harvest)
+        found = (
+            (item, unit.where) for unit in task.part.units() for item in _read_unit(unit, harvest)
+        )
+        for item, where in _read_ahead(found):
+            _gather(item, where, task.captured_at, harvest)
     except FileNotFoundError as error:
         raise InputError(
             "a worker cannot find this file. With --scheduler, every worker must see the inputs "
@@ -44,7 +50,8 @@ def read_part(task: Task) -> Harvest:
     return harvest
 
 
-def _read_unit(unit: Unit, captured_at: datetime | None, harvest: Harvest) -> None:
+def _read_unit(unit: Unit, harvest: Harvest) -> Iterator[Original]:
+    """The unit's captures. Its skips and revisits go straight to the harvest."""
     try:
         items = list(unit.read())
     except Unreadable as error:
@@ -54,19 +61,35 @@ def _read_unit(unit: Unit, captured_at: datetime | None, harvest: Harvest) -> No
     else:
         harvest.read.append(unit.where)
         for item in items:
-            _gather(item, unit.where, captured_at, harvest)
+            if isinstance(item, Skip):
+                harvest.skips.append((item, ""))
+            elif isinstance(item, Revisit):
+                harvest.revisits.append(item)
+            else:
+                yield item if isinstance(item, Original) else Original(item, ())
 
 
-def _gather(item: Item, where: str, captured_at: datetime | None, harvest: Harvest) -> None:
-    if isinstance(item, Skip):
-        harvest.skips.append((item, ""))
-    elif isinstance(item, Revisit):
-        harvest.revisits.append(item)
-    else:
-        capture, keys = item if isinstance(item, Original) else (item, ())
-        harvest.captures.append((prepare(_dated(capture, captured_at)), keys))
-        if capture.published_at is None and (claim := dict(capture.page_dates).get(UNREAD_DATE)):
-            harvest.unread_dates.append(f"{where}: {claim!r}")
+def _read_ahead(found: Iterable[tuple[Original, str]]) -> Iterator[tuple[Original, str]]:
+    """Extract many pages before any is prepared.
+
+    Taking turns page by page is a fifth slower, as each step drives the other out of the
+    processor's cache.
+    """
+    held, size = [], 0
+    for original, where in found:
+        held.append((original, where))
+        size += len(original.capture.text) + len(original.capture.surroundings)
+        if size > _CHARS_AHEAD:
+            yield from held
+            held, size = [], 0
+    yield from held
+
+
+def _gather(original: Original, where: str, captured_at: datetime | None, harvest: Harvest) -> None:
+    capture, keys = original
+    harvest.captures.append((prepare(_dated(capture, captured_at)), keys))
+    if capture.published_at is None and (claim := dict(capture.page_dates).get(UNREAD_DATE)):
+        harvest.unread_dates.append(f"{where}: {claim!r}")
 
 
 def _dated(capture: Capture, captured_at: datetime | None) -> Capture:
