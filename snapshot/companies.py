@@ -20,6 +20,7 @@ _ORDINARY = frozenset(_WORDS["ordinary"].split()) | TRADES
 
 # "(The)", "/DE/", "Class A", and the stops in "L.P."
 _REGISTRY_NOTES = re.compile(r"\([^()]*\)|/\w{2,3}/?$|\bclass [abc]\b.*|(?<=\b\w)\.(?=\w\b)")
+_INITIALS = re.compile(r"(?:[a-z]\.){2,}")
 _BEFORE_TICKER = re.compile(
     r"(?:\$|(?i:nyse|nasdaq\w{0,2}|amex|american|otc\w{0,4}|ticker|symbol|quotes?|stocks?)"
     r" ?[:/=] ?)$"
@@ -32,8 +33,10 @@ _BEFORE_WORD = re.compile(
     r"\b(?:(?i:the|an?|our|my|your)|[A-Z]{2,4} (?:IS|ARE|TO|OF|IN|ON|FOR|NOT)) $"
 )
 _AS_COMPANY = re.compile(
-    r"(?:'s)? (?:(?:[a-z]+-quarter|Q[1-4]|quarterly) )?(?:earnings|results|EPS)\b"
-    r"| (?:reported|reports|posted|posts|earned|beats?|missed|misses|came up|shares|stock)\b"
+    r"(?:'s)? (?:(?:[a-z]+-quarter|Q[1-4]|quarterly) )?(?:earnings|results|EPS|profit|loss)\b"
+    r"| (?:reported|reports|posted|posts|earned|beats?|missed|misses|came up|shares|stock"
+    r"|tops|topped|swings|swung)\b",
+    re.IGNORECASE,
 )
 _AFTER_NAME = re.compile(r"(?:[A-Z][\w.]*(?<!Why)(?<!How)|\b(?:the|an?|of)|&) $")
 _MOST_FOR_DFA = 10_000  # it is the fastest, at about 2 kB for each phrase
@@ -83,6 +86,10 @@ def _names(name: str) -> Iterator[tuple[str, bool]]:
     if not words:
         return
     yield from ((spelling, True) for spelling in _spellings(words))
+    if initials := _INITIALS.match(fold(name).lower()):  # "e.l.f. Beauty"
+        yield " ".join([initials[0].replace(".", " "), *words[1:]]), len(words) > 1
+    if len(words) > 2 and len(words[0]) == 1 and words[1] not in _ORDINARY | LEGAL_FORMS:
+        yield from ((spelling, True) for spelling in _spellings(words[:2]))  # "T. Rowe"
     if len(words) > 2 and words[1] == "and":
         yield f"{words[0][0]} {words[2][0]}", False  # "P&G"
         if len(words[0]) == len(words[2]) == 1:

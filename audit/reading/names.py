@@ -24,7 +24,8 @@ NOT_A_TICKER = re.compile(
 )
 
 _WORDS = word_file("en")["names"]
-_PLAIN = frozenset((*_WORDS["plain"].split(), *NUMBER_WORDS))
+_DAYS = [names.split()[0] for names in word_file("en")["calendar"]["weekdays"]]
+_PLAIN = frozenset((*_WORDS["plain"].split(), *NUMBER_WORDS, *_DAYS))
 _AS_OBJECT = re.compile(rf"\b{any_of(expand(_WORDS['object']))} $")
 _NOT_IN_NAMES = (
     (VERBS | TOPICS | FORECASTS)

@@ -94,9 +94,23 @@ class Stances:
             return Stance.FORECAST  # "sees sales of $5 million, which beat estimates"
         turns = self._turns[aside] or self._turns[None]
         if not turns:
-            is_past = "past" in self._sentence.cues or self._sentence.regular_past_forms()
-            return Stance.REPORTED if is_past else Stance.UNSTATED
+            return self._without_cues(len(self._sentence.lower))
         return turns[max(0, bisect_right(turns, at, key=lambda turn: turn[0]) - 1)][1]
+
+    def _without_cues(self, end: int) -> Stance:
+        sentence = self._sentence
+        is_past = sentence.find(cues("past"), 0, end) or any(
+            at <= end for at in sentence.regular_past_forms()
+        )
+        return Stance.REPORTED if is_past else Stance.UNSTATED
+
+    def _own_clause(self, mark: Mark, stance: Stance) -> int:
+        """Where a denial or a forecast begins that does not reach back, or else 0."""
+        text = self._sentence.lower
+        if stance is Stance.NEGATED:
+            return max(0, *(text.rfind(link, 0, mark.start) for link in (", ", " that ", "; ")))
+        is_headline = self._sentence.is_heading and self._sentence.has(_WEAK | cues("after"))
+        return max(0, text.rfind("; ", 0, mark.start)) if is_headline else 0
 
     def _follows_forecast_figure(self, at: int) -> bool:
         is_figure = re.search(r"(?:\d|illion|share), $", self._sentence.lower[max(0, at - 9) : at])
@@ -133,6 +147,9 @@ class Stances:
                 ):
                     turns.append((0, Stance.REPORTED))
                     start = pause
+                if not turns and (own_clause := self._own_clause(mark, stance)):
+                    turns.append((0, self._without_cues(own_clause)))
+                    start = own_clause
                 if not turns and "estimate" in mark.cues and self._stands_apart(mark):
                     turns.append((0, Stance.UNSTATED))
                     start = mark.start
@@ -316,7 +333,8 @@ def _benchmarks(sentence: Sentence) -> dict[Mark, Mark]:
             goes_on = comparison and (
                 "beat" in comparison.cues or sentence.lower.startswith("than", mark.start)
             )
-            if not goes_on or mark.start > reach_from + 12:
+            is_than = sentence.lower[mark.start : mark.end] == "than"
+            if not goes_on or mark.start > reach_from + (_BENCHMARK_REACH if is_than else 12):
                 comparison = mark
             reach_from = mark.end
         elif comparison and mark.cues & FORECASTS:

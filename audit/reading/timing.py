@@ -9,7 +9,7 @@ from audit.reading.dates import WrittenDate
 from audit.reading.periods import Period
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance, Stances
-from audit.reading.vocabulary import COMPARISONS, FORECASTS, VERBS, Mark, cues
+from audit.reading.vocabulary import COMPARISONS, FORECASTS, PAST, VERBS, Mark, cues
 
 _SHIFTS: dict[str, int | None] = {
     "year_ago": -4,
@@ -23,6 +23,12 @@ _TURNS = COMPARISONS | VERBS | cues("break")
 _COMPARISON_REACH = 130
 _TO_ITS_TIME = re.compile(r"(?: (?:a|per) share)?(?: reported| earned)? (?:(?:in|for) (?:the )?)?")
 _STRAIGHT_AFTER = re.compile(r"(?: (?:a|per) share)? (?:in|for) (?:the )?")
+_ADJECTIVES = ("better", "worse", "higher", "lower", "wider", "narrower")
+_TURNS_TO_OUTLOOK = re.compile(
+    r"(?:,| and| but) (?:said|says|forecasts?|guide[sd]|warn(?:s|ed)|gave|issued"
+    r"|(?:raise[sd]|lift(?:s|ed)|cuts?|lower(?:s|ed)|trim(?:s|med)|boost(?:s|ed))"
+    r"(?= (?:its|the) ))\b"
+)
 _PAUSE = re.compile("[,;]")
 _PER_SHARE_ASIDE = re.compile(r",? or [^,]{0,40},?")
 # "... from the $5 million it earned a year ago"
@@ -59,9 +65,9 @@ def is_compared(sentence: Sentence, at: int) -> bool:
         return False
     if sentence.lower.startswith((" in ", " for ", " during "), before[-1].end):
         return False  # "was higher in the second quarter"
-    is_of_time = sentence.lower[before[-1].start : before[-1].end] in ("over", "under", "past")
-    if is_of_time and at - before[-1].end > 22:
-        return False
+    word = sentence.lower[before[-1].start : before[-1].end]
+    if word in _ADJECTIVES or (word in ("over", "under", "past") and at - before[-1].end > 22):
+        return False  # "higher second-quarter profit", "pored over the company's report"
     between = _PER_SHARE_ASIDE.sub("", sentence.lower[before[-1].end : at])
     if sentence.find(FORECASTS, before[-1].end, at):
         return False  # "above estimates for the second quarter"
@@ -147,6 +153,9 @@ class Times:
             and self._stances.aside_at(time.start) in (aside, None)
             and (is_forecast or self._heads_sentence(time) or not self._is_forecast(time))
         ]
+        if not is_forecast and (turn := _TURNS_TO_OUTLOOK.search(self._sentence.lower, claim.at)):
+            told = self._sentence.find(PAST, turn.end())
+            times = [t for t in times if t.start < turn.start() or (told and t.shift == 0)]
         if not times:
             return None
         return min(times, key=lambda time: self._distance(claim, time))
