@@ -8,6 +8,7 @@ from functools import partial
 from audit.answers import Answer
 from audit.detectors import Detector, installed_detectors
 from audit.findings import Finding, Severity, Verdict, finding_id
+from audit.gist import weighing
 from audit.reading.dossier import Dossier, Question
 from audit.reading.markup import as_read
 from audit.reading.page import Page
@@ -44,7 +45,7 @@ class Screen:
         self._dismissed = frozenset(dismissed)
         self.cases, self.answers, self._without = dict(cases), dict(answers), tuple(without)
         installed = installed_detectors()
-        names = ["time", *(detector.name for detector in installed)]
+        names = ["time", weighing.NAME, *(detector.name for detector in installed)]
         if unknown := [name for name in without if name not in names]:
             raise InputError(f"There is no detector {unknown[0]}. Choose from: {', '.join(names)}.")
         self._detectors = [
@@ -55,6 +56,8 @@ class Screen:
         self._by_time = [detector for detector in self._detectors if detector.by_time]
         self.time_detectors = frozenset(detector.name for detector in self._by_time)
         self.versions = {detector.name: detector.version for detector in self._detectors}
+        if weighing.NAME not in without:
+            self.versions[weighing.NAME] = weighing.VERSION
         self._index = CompanyIndex(cases)
         self._questions: dict[str, Question] = {}
 
@@ -106,23 +109,40 @@ class Screen:
         """The strongest first, and each passage once."""
         kept: dict[tuple[str, str, bool], Finding] = {}
         counts: Counter[str] = Counter()
-        found = [(finding, one) for one in detectors for finding in _run(one, dossier)]
-        found.sort(key=lambda pair: (_RANKS[pair[0].verdict], -pair[0].severity))
-        for finding, detector in found:
-            passage = (finding.where, finding.quote, detector.by_time)
-            if passage not in kept and counts[detector.name] < _MOST_PER_DETECTOR:
-                kept[passage] = _completed(replace(finding, detector=detector.name), dossier)
-                counts[detector.name] += kept[passage].id not in self._dismissed
-        return tuple(kept.values())
+        found = [finding for one in detectors for finding in _run(one, dossier)]
+        found.sort(key=lambda finding: (_RANKS[finding.verdict], -finding.severity))
+        for finding in found:
+            passage = (finding.where, finding.quote, finding.detector in self.time_detectors)
+            if passage not in kept and counts[finding.detector] < _MOST_PER_DETECTOR:
+                kept[passage] = _completed(finding, dossier)
+                counts[finding.detector] += kept[passage].id not in self._dismissed
+        return self._weighed(dossier, list(kept.values()))
+
+    def _weighed(self, dossier: Dossier, findings: list[Finding]) -> tuple[Finding, ...]:
+        if weighing.NAME in self.versions:
+            try:
+                findings = weighing.weighed(dossier, findings)
+            except Exception as error:
+                findings = [*findings, _failure(weighing.NAME, error, dossier)]
+        findings.sort(key=lambda finding: _RANKS[finding.verdict])
+        return tuple(one if one.id else _completed(one, dossier) for one in findings)
 
 
 def _run(detector: Detector, dossier: Dossier) -> list[Finding]:
     try:
-        return list(detector.find(dossier))
-    except Exception as error:  # whatever went wrong, the page must not pass as clean
-        reason = f"The detector failed on this page ({type(error).__name__})."
-        quote = dossier.capture.text[:_CONTEXT]
-        return [Finding(detector.name, Verdict.UNCHECKED, Severity.NOTHING, quote, reason)]
+        return [
+            one if one.detector == detector.name else replace(one, detector=detector.name)
+            for one in detector.find(dossier)
+        ]
+    except Exception as error:
+        return [_failure(detector.name, error, dossier)]
+
+
+def _failure(name: str, error: Exception, dossier: Dossier) -> Finding:
+    """Whatever went wrong, the page must not pass as clean."""
+    reason = f"The detector failed on this page ({type(error).__name__})."
+    quote = dossier.capture.text[:_CONTEXT]
+    return Finding(name, Verdict.UNCHECKED, Severity.NOTHING, quote, reason)
 
 
 def _completed(finding: Finding, dossier: Dossier) -> Finding:

@@ -105,7 +105,7 @@ def _names(name: str) -> Iterator[tuple[str, bool]]:
     if len(words) > 2 and _ORDINARY.isdisjoint(words[-1:]):
         yield " ".join(words[-2:]), False
     if len(words) > 1 and len(words[0]) > 2 and words[1] != "s":
-        is_rare = len(words[0]) > 4 and words[0] not in _ORDINARY
+        is_rare = len(words[0]) > 3 and words[0] not in _ORDINARY
         yield words[0], is_rare
         if is_rare and not words[0].endswith("s"):
             yield f"{words[0]}s", False  # a shop goes by its founder's name

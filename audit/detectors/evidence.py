@@ -8,6 +8,7 @@ from audit.reading.fact import HEADLINE_METRICS, Fact
 from audit.reading.quarters import Place
 from audit.reading.vocabulary import METRICS
 
+DOUBT = ", though another period or a forecast may be meant"
 _LONGEST_QUOTE = 420
 _SHORT_PAGE = 700  # characters; a longer page that never names its quarter is not about one
 _NEWS = ("release", "call", "outcome", "reaction")
@@ -21,9 +22,7 @@ def finding(name: str, claim: Claim, verdict: Verdict, severity: Severity, reaso
         skip = max(0, min(claim.at - _LONGEST_QUOTE // 2, len(quote) - _LONGEST_QUOTE))
         skip = quote.rfind(" ", 0, skip) + 1
         quote = quote[skip : skip + _LONGEST_QUOTE]
-    doubt = (
-        ", though another period or a forecast may be meant" if verdict is Verdict.SUSPECT else ""
-    )
+    doubt = DOUBT if verdict is Verdict.SUSPECT else ""
     where = claim.sentence.part.where
     return Finding(name, verdict, severity, quote, f"{reason}{doubt}.", where, claim.offset + skip)
 

@@ -52,7 +52,9 @@ def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, Wri
                 sentence
             )
             is_plan = cue == "last_report" and sentence.find(
-                cues("expect", "schedule"), at - sentence.start - 24, at - sentence.start + written.start
+                cues("expect", "schedule", "headline"),
+                at - sentence.start - 24,
+                at - sentence.start + written.start,
             )
             if subject is Subject.OWN and not is_plan:
                 yield part, at, written

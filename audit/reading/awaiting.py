@@ -3,11 +3,11 @@
 import re
 from datetime import timedelta
 
+from audit.reading.clauses import is_time_of_day
 from audit.reading.dates import WrittenDate
 from audit.reading.page import Page
 from audit.reading.quarters import Quarters
 from audit.reading.sentence import Sentence
-from audit.reading.stance import is_time_of_day
 from audit.reading.statements import OTHER_NEWS
 from audit.reading.subjects import Subjects
 from audit.reading.vocabulary import FORECASTS, PAST, cues

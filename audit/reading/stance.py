@@ -4,34 +4,33 @@ import re
 from bisect import bisect_right
 from enum import Enum
 
+from audit.reading.clauses import (
+    OUTLOOKS,
+    STRONG,
+    find_asides,
+    find_benchmarks,
+    is_revised_outlook,
+    is_time_of_day,
+    looks_back_on_quarter,
+    only_asks,
+)
 from audit.reading.sentence import Sentence
-from audit.reading.vocabulary import COMPARISONS, FORECASTS, METRICS, TOPICS, Mark, cues
+from audit.reading.vocabulary import FORECASTS, METRICS, TOPICS, Mark, cues
 
-_BENCHMARK_REACH = 48  # from "beat" to "the Zacks consensus"
-_LINK_REACH = 30
 _NEGATION_REACH = 40
-_STRONG = cues("reported", "headline", "beat", "outcome", "out")
 _WEAK = cues("changed", "changes")
-_SIGNALS = _STRONG | _WEAK | FORECASTS | cues("schedule", "awaiting", "negation", "break", "when")
+_SIGNALS = STRONG | _WEAK | FORECASTS | cues("schedule", "awaiting", "negation", "break", "when")
 _WALKED = _SIGNALS | cues("after")
 _AHEAD = FORECASTS | cues("schedule", "awaiting")
 _BESIDE_ESTIMATE = re.compile(r"(?:\d[mb)]?|illion|cents|[(\[/|>]|vs\.?) ?$")
 _THEN_NUMBER = re.compile(r"(?: eps| at|:){0,2} {0,2}[-$(]{0,3}\d")
 _FIGURE_THEN_PAUSE = re.compile(r"\$[\d.]+(?: [a-z]+){0,3}, (?=as |so |with )")
-_ASKS = re.compile(r"\W*(?:did|has|have|had|was|were|is|are|what|how|who|which)\b")
-_STATES_THEN_ASKS = re.compile(
-    r"(?:;| -) (?:is|are|can|will|should|what|which|why|how|where|time to|now what)\b"
-)
 _HAS_IT_AT = re.compile(r" (?:has|have) [^,.;]{3,60} (?:at|earning|losing) \$")
 # A forecast word that does not reach back: "EPS $0.47, est. $0.44", "results and outlook".
 _STANDS_APART = re.compile(
-    r"(?:\d[mbc]?|illion|cents)(?:[,;] | \()$|results (?:and|&) (?:\w+ ){0,3}$"
+    r"(?:\d[mbc]?|illion|cents)(?:[,;] | \()(?:[a-z]+ )?$|results (?:and|&) (?:\w+ ){0,3}$"
 )
-_BEFORE_OUTLOOK = re.compile(
-    r"(?:[,;]|, but| and) (?:(?:raises|lifts|cuts|lowers|trims|ups|keeps|holds) (?:its )?"
-    r"(?:(?:full[ -])?year |annual |fy ?\d* |20\d\d )?|(?:full[ -])?year )$"
-)
-_REVISED = re.compile(r" (?:raised|lifted|cut|lowered|trimmed|kept|held)\b")
+_AND_EXPECTS = re.compile(r"(?:,| and) (?:we |it )?(?:sees|expects?|guides?|guiding|forecasts)$")
 _LIFTS = re.compile(r" (?:push|lift|drive|boost|power|carry|help|hurt|weigh|drag)(?:ed)?\b")
 _TELLS = ("reported ", "posted ", "announced ")
 _PAUSE = re.compile(r"[,;:]| - | and ")
@@ -54,14 +53,14 @@ class Stances:
 
     def __init__(self, sentence: Sentence) -> None:
         self._sentence = sentence
-        self.asides = _asides(sentence)
-        self.benchmarks = _benchmarks(sentence)
-        self._is_hedged = _only_asks(sentence) or self._is_opinion()
+        self.asides = find_asides(sentence)
+        self.benchmarks = find_benchmarks(sentence)
+        self._is_hedged = only_asks(sentence) or self._is_opinion()
         self._turns = {span: self._walk(span) for span in (None, *self.asides)}
 
     def _is_opinion(self) -> bool:
         sentence = self._sentence
-        if "hedge" in sentence.cues and not self.benchmarks and not sentence.has(_STRONG):
+        if "hedge" in sentence.cues and not self.benchmarks and not sentence.has(STRONG):
             return True
         if "hedge" in sentence.cues and any(
             sentence.find(cues("hedge"), m.end, m.end + 2) for m in sentence.find(cues("outcome"))
@@ -71,7 +70,7 @@ class Stances:
         is_stand = ("we" in sentence.cues and self.benchmarks) or (
             "$" in sentence.lower and _HAS_IT_AT.search(sentence.lower)
         )
-        return bool(is_stand) and not (sentence.has(_STRONG) or sentence.has_past_verb)
+        return bool(is_stand) and not (sentence.has(STRONG) or sentence.has_past_verb)
 
     @property
     def only_forecasts(self) -> bool:
@@ -109,8 +108,11 @@ class Stances:
         text = self._sentence.lower
         if stance is Stance.NEGATED:
             return max(0, *(text.rfind(link, 0, mark.start) for link in (", ", " that ", "; ")))
-        is_headline = self._sentence.is_heading and self._sentence.has(_WEAK | cues("after"))
-        return max(0, text.rfind("; ", 0, mark.start)) if is_headline else 0
+        if "hedge" in mark.cues or stance is Stance.REPORTED:
+            return 0
+        if link := _AND_EXPECTS.search(text, max(0, mark.start - 12), mark.end):
+            return link.start()
+        return max(0, text.rfind("; ", 0, mark.start), text.rfind(" | ", 0, mark.start))
 
     def _follows_forecast_figure(self, at: int) -> bool:
         is_figure = re.search(r"(?:\d|illion|share), $", self._sentence.lower[max(0, at - 9) : at])
@@ -129,12 +131,13 @@ class Stances:
                 turns.append((mark.start, Stance.REPORTED))
             elif mark.cues.isdisjoint(_SIGNALS):
                 continue
-            elif _is_revised_outlook(self._sentence, mark):
+            elif is_revised_outlook(self._sentence, mark):
                 turns += [] if turns else [(0, Stance.UNSTATED)]
                 turns.append((mark.start, Stance.FORECAST))
             elif "break" in mark.cues:
                 is_as = self._sentence.lower[mark.start : mark.end] == "as"
-                if not is_as or (holder and "estimate" in holder.cues):
+                follows_outlook = self._sentence.lower.endswith(OUTLOOKS, 0, mark.start - 1)
+                if not is_as or follows_outlook or (holder and "estimate" in holder.cues):
                     holder, clause_start = None, mark.start
             elif stance := self._stance_of(mark, holder):
                 holder = None if stance is Stance.REPORTED else _firmer(holder, mark)
@@ -172,7 +175,10 @@ class Stances:
         sentence = self._sentence
         pause = max(
             clause_start,
-            *(sentence.lower.rfind(link, 0, mark.start) for link in (", and ", "; ", " with a ")),
+            *(
+                sentence.lower.rfind(link, 0, mark.start)
+                for link in (", and ", "; ", " with a ", ", with ")
+            ),
         )
         verbs = [
             *sentence.regular_past_forms(),
@@ -190,7 +196,7 @@ class Stances:
         if "negation" in mark.cues:
             return Stance.NEGATED if _denies(self._sentence, mark) else None
         if "when" in mark.cues:
-            following = self._sentence.find(_STRONG, mark.end)
+            following = self._sentence.find(STRONG, mark.end)
             return Stance.FORECAST if following and "headline" in following[0].cues else None
         if "schedule" in mark.cues and is_time_of_day(self._sentence, mark):
             return None
@@ -245,46 +251,10 @@ class Stances:
                 and len(between) > 12
                 and "estimate" in holder.cues
             )
-        if verb.cues & _STRONG:
+        if verb.cues & STRONG:
             return "negation" not in holder.cues or pauses[-1][0] != " and "
         subject = self._sentence.find(METRICS, holder.end + pauses[-1].start(), verb.start)
         return bool(subject) and (pauses[-1][0] != " and " or ", and " in between)
-
-
-def _is_revised_outlook(sentence: Sentence, mark: Mark) -> bool:
-    """A clause of its own at the end of a headline: "EPS $0.47, outlook raised"."""
-    text, at = sentence.lower, mark.start
-    if not text.startswith(("outlook", "guidance", "forecast", "view"), at):
-        return False
-    is_revised = _BEFORE_OUTLOOK.search(text, max(0, at - 32), at) or (
-        text.endswith((", ", "; "), 0, at) and _REVISED.match(text, mark.end)
-    )
-    return bool(is_revised) and any(p.quarters == 1 and p.end < at for p in sentence.periods)
-
-
-def looks_back_on_quarter(sentence: Sentence, link: Mark) -> bool:
-    """ "Forecasts cut after Q2 results", "outlook lifted on a strong second quarter"."""
-    if link.end - link.start <= 2 and not sentence.find(cues("verdict"), link.end, link.end + 4):
-        return False
-    is_ahead = sentence.has(cues("expect", "schedule", "awaiting", "soon"))
-    return not is_ahead and any(
-        period.quarters == 1 and 0 < period.start - link.end <= _LINK_REACH
-        for period in sentence.periods
-    )
-
-
-def _only_asks(sentence: Sentence) -> bool:
-    """A question may take a result as given: "Is it a buy after the beat?"."""
-    text = sentence.lower
-    if not text.rstrip("\"')*").endswith("?"):
-        return False
-    if _STATES_THEN_ASKS.search(text):
-        return False
-    return not any(
-        "after " in text[: mark.end]
-        or ("reported" in mark.cues and ", " in text[mark.end :] and not _ASKS.match(text))
-        for mark in sentence.find(_STRONG)
-    )
 
 
 def _firmer(holder: Mark | None, mark: Mark) -> Mark:
@@ -299,52 +269,3 @@ def _denies(sentence: Sentence, mark: Mark) -> bool:
     return bool(following) and not re.search(
         r"^\. ?\d|[,;]", sentence.lower[mark.end : following[0].start]
     )
-
-
-def is_time_of_day(sentence: Sentence, mark: Mark) -> bool:
-    """ "Before the bell" and "before items" schedule nothing."""
-    following = sentence.lower[mark.end : mark.end + 24]
-    return bool(
-        re.match(r" (?:the )?(?:bell|open|market|tax|interest|income|items|cert)", following)
-    )
-
-
-def _asides(sentence: Sentence) -> list[tuple[int, int]]:
-    """Relative clauses set off by commas."""
-    spans = []
-    for mark in sentence.find(cues("aside")):
-        if sentence.lower[: mark.start].endswith((", ", "(")):
-            end = sentence.lower.find(", ", mark.end)
-            while end > 0 and sentence.lower[end + 2 : end + 4] in ("20", "or"):
-                end = sentence.lower.find(", ", end + 2)
-            spans.append((mark.start, end if end > 0 else len(sentence.lower)))
-    return spans
-
-
-def _benchmarks(sentence: Sentence) -> dict[Mark, Mark]:
-    """Each estimate that something is compared with, and the word that compares."""
-    found: dict[Mark, Mark] = {}
-    if not (sentence.has(COMPARISONS) and sentence.has(FORECASTS)):
-        return found
-    comparison: Mark | None = None
-    reach_from = 0
-    for mark in sentence.marks:
-        if mark.cues & COMPARISONS:
-            goes_on = comparison and (
-                "beat" in comparison.cues or sentence.lower.startswith("than", mark.start)
-            )
-            is_than = sentence.lower[mark.start : mark.end] == "than"
-            if not goes_on or mark.start > reach_from + (_BENCHMARK_REACH if is_than else 12):
-                comparison = mark
-            reach_from = mark.end
-        elif comparison and mark.cues & FORECASTS:
-            between = sentence.lower[reach_from : mark.start]
-            is_noun = "estimate" in mark.cues or sentence.lower[mark.end - 2 : mark.end] == "ed"
-            is_near = len(between) <= _BENCHMARK_REACH and not re.search(
-                r"[,;:] | and (?:the|its) \w+[ -]\w", between
-            )
-            if is_near and (is_noun or found):
-                found[mark], reach_from = comparison, mark.end
-        elif mark.cues & cues("break", "headline"):
-            comparison = None
-    return found

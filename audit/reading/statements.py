@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from audit.reading.claim import Claim, Kind
+from audit.reading.clauses import looks_back_on_quarter
 from audit.reading.figures import metric_of
 from audit.reading.periods import Period
 from audit.reading.sentence import Sentence
-from audit.reading.stance import Stance, Stances, looks_back_on_quarter
+from audit.reading.stance import Stance, Stances
 from audit.reading.vocabulary import FORECASTS, METRICS, TOPICS, VERBS, Mark, cues
 
 _RELEASING = cues("reported", "headline")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from audit.reading.amounts import Amount
 from audit.reading.dates import WrittenDate
@@ -15,6 +15,7 @@ from audit.reading.subjects import Subjects
 from audit.reading.updates import is_update
 
 _TOKEN = re.compile(r"<[a-z_]+>|[a-z]+|\d+|[?|]")
+_ANCHOR = re.compile(r"<(?:own|other|day_\w+|\w+_quarter|\w+_span)>")  # who, and when
 _YEAR = re.compile(r"20[0-4]\d")
 _DAYS_FROM_CUTOFF = ((-150, "old"), (0, "before"), (4, "due"), (60, "after"))
 
@@ -27,12 +28,17 @@ class Traits:
         self._subjects, self._placing = subjects, placing
 
     def of(self, sentence: Sentence) -> set[str]:
-        """Its words and pairs of words, and the shapes of its claims."""
+        """Its words and their pairs, who and when beside each cue, and the shapes of its claims."""
         channel = _channel(sentence)
         tokens = self._tokens(sentence)
         prose = self._page.read(sentence)
         traits = {*tokens, *map(" ".join, pairwise(tokens)), *(f"[{cue}]" for cue in sentence.cues)}
         traits |= {f"{channel}: {one}" for one in traits if one[0] in "<[" and " " not in one}
+        if channel == "title":
+            traits |= {f"title: {token}" for token in tokens}
+        anchors = {token for token in tokens if _ANCHOR.fullmatch(token)}
+        traits |= {f"{anchor} & [{cue}]" for anchor in anchors for cue in sentence.cues}
+        traits |= {f"{one} & {other}" for one, other in combinations(sorted(anchors), 2)}
         for period in sentence.periods:
             when = _when(self._placing.of_period(period))
             stance = prose.stances.at(period.start).value

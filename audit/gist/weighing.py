@@ -1,0 +1,92 @@
+"""What the model's opinion does to the rules' findings. It never clears a leak."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from audit.detectors.dates import is_refuted
+from audit.detectors.evidence import DOUBT
+from audit.findings import Finding, Severity, Verdict, verdict_of
+from audit.gist.model import likelihood
+from audit.gist.reading import LONGEST, Gist
+from audit.reading.dossier import Dossier
+
+NAME, VERSION = "gist", "2"
+
+# The rules that it was fitted beside, and may overrule. Dates and others' detectors stand.
+_RULES = frozenset(
+    (
+        *("reported-figure", "table-figure", "derived-figure", "history-row", "results-wording"),
+        *("beat-or-miss", "share-reaction", "later-quarter", "updated-preview", "quote-widget"),
+    )
+)
+_DISMISSES, _SUSPECTS, _UPHOLDS_PROOF, _UPHOLDS, _CONFIRMS = 0.15, 0.45, 0.5, 0.8, 0.9
+
+_LIKE_LATER = "The page as a whole reads as if written after the report."
+_LIKE_EARLIER = "Yet the page as a whole does not read as if written after the report."
+_DISMISSAL = "Set aside by gist: the page as a whole reads nothing like one that leaks."
+
+
+def gist_of(dossier: Dossier, findings: list[Finding]) -> Gist | None:
+    """None where the model has nothing to add."""
+    page, dating = dossier.page, dossier.dating
+    if len(page.text.text) > LONGEST or not (dossier.names_company and page.is_readable):
+        return None
+    if dossier.subjects.is_given:
+        return None  # a prompt or a model's own words, which it was not fitted to
+    if dating.predates_report or dating.predates_period_end:
+        return None
+    standing = verdict_of(one for one in findings if one.detector not in _RULES)
+    return None if standing in (Verdict.LEAK, Verdict.UNCHECKED) else Gist(dossier, findings)
+
+
+def weighed(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
+    gist = gist_of(dossier, findings)
+    if gist is None:
+        return findings
+    chance, verdict = likelihood(gist.traits, gist.of_findings), verdict_of(findings)
+    if verdict is Verdict.CLEAN:
+        return [*findings, *_suspicion(dossier, gist, chance)]
+    if verdict is Verdict.SUSPECT and chance > _CONFIRMS:
+        return _confirmed(findings) if gist.is_anchored and not is_refuted(dossier) else findings
+    if not gist.is_whole or gist.says_so_plainly:
+        return findings
+    is_proved = dossier.is_settled or dossier.has_two_figures
+    if verdict is Verdict.LEAK and chance < (_UPHOLDS_PROOF if is_proved else _UPHOLDS):
+        return [_doubted(one) if one.detector in _RULES else one for one in findings]
+    if verdict is Verdict.SUSPECT and chance < _DISMISSES:
+        return [_dismissed(one) if one.detector in _RULES else one for one in findings]
+    return findings
+
+
+def _suspicion(dossier: Dossier, gist: Gist, chance: float) -> Iterable[Finding]:
+    floor = _CONFIRMS if dossier.contradicts_answer else _SUSPECTS
+    if chance > floor and gist.leads and not dossier.announces_early:
+        passage = gist.passage
+        reason = (
+            f"Speaks of {' and '.join(sorted(gist.leads[passage]))} in the way of pages written "
+            "after a report. This is a statistical guess."
+        )
+        where = passage.part.where
+        yield Finding(
+            NAME, Verdict.SUSPECT, Severity.HINT, passage.quote, reason, where, passage.start
+        )
+
+
+def _confirmed(findings: list[Finding]) -> list[Finding]:
+    return [
+        replace(one, verdict=Verdict.LEAK, reason=f"{one.reason.replace(DOUBT, '')} {_LIKE_LATER}")
+        if one.detector in _RULES
+        else one
+        for one in findings
+    ]
+
+
+def _doubted(finding: Finding) -> Finding:
+    if finding.verdict is not Verdict.LEAK:
+        return finding
+    return replace(finding, verdict=Verdict.SUSPECT, reason=f"{finding.reason} {_LIKE_EARLIER}")
+
+
+def _dismissed(finding: Finding) -> Finding:
+    """It stays in the report, where a reviewer can take it up again."""
+    return replace(finding, decision="dismissed", note=_DISMISSAL)
