@@ -34,6 +34,7 @@ _BEFORE_WORD = re.compile(
 )
 _AS_COMPANY = re.compile(
     r"(?:'s)? (?:(?:[a-z]+-quarter|Q[1-4]|quarterly) )?(?:earnings|results|EPS|profit|loss)\b"
+    r"|'s (?:[a-z]+[ -]){1,2}quarter\b"
     r"| (?:reported|reports|posted|posts|earned|beats?|missed|misses|came up|shares|stock"
     r"|tops|topped|swings|swung)\b",
     re.IGNORECASE,

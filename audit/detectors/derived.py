@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from audit.detectors import Detector
 from audit.detectors.evidence import finding, tempered, verdict_by_place
 from audit.findings import Finding, Severity, Verdict
+from audit.reading.claim import Claim
 from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
 from audit.reading.fact import Fact
 from audit.reading.matching import Match
 from audit.reading.sentence import Sentence
+from audit.reading.stance import Stance
 from audit.reading.vocabulary import cues
 
 NAME = "derived-figure"
@@ -21,6 +23,7 @@ def _starting_points(dossier: Dossier, fact: Fact) -> Iterator[tuple[float, floa
     for other in dossier.page.read(sentence).figures:
         if (
             other.kind == "figure"
+            and not (fact.may_be_target and _is_level_of(fact.claim, other))
             and other.amount
             and other.metric != "other"
             and fact.claim.metric in (other.metric, "", "net_income")
@@ -33,6 +36,12 @@ def _starting_points(dossier: Dossier, fact: Fact) -> Iterator[tuple[float, floa
         and sentence.has(cues("beat", "compare", "outcome", "surprise"))
     ):
         yield consensus, 0.0, True
+
+
+def _is_level_of(change: Claim, figure: Claim) -> bool:
+    """In "revenue was $5 million, up 7%" the change has already been made."""
+    is_same_time = figure.period is change.period and figure.shift == change.shift
+    return is_same_time and figure.stance is Stance.REPORTED and not figure.is_base
 
 
 def _works_out_to(dossier: Dossier, fact: Fact) -> Match | None:

@@ -91,9 +91,10 @@ def _without_year(dossier: Dossier, fact: Fact, is_plain: bool) -> Verdict | Non
     dating, page, is_news = dossier.dating, dossier.page, fact.claim.kind in _NEWS
     if dating.era is Era.EARLIER:
         # A link to last year's results beside an article of this spring would be stale indeed.
-        is_recent = page.written_on and dossier.quarters.last_ended(page.written_on) >= -3
         is_link = is_plain and fact.is_addition and not fact.claim.span
-        return Verdict.SUSPECT if is_recent and is_link and not dating.predates_report else None
+        return (
+            Verdict.SUSPECT if dating.is_recent and is_link and not dating.predates_report else None
+        )
     if dating.is_after_report:
         return Verdict.LEAK
     if dating.era is Era.CURRENT:

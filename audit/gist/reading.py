@@ -17,6 +17,7 @@ from audit.reading.dossier import Dossier
 from audit.reading.fact import Fact
 from audit.reading.names import Subject
 from audit.reading.sentence import Sentence
+from audit.reading.series import Entry, find_series
 from audit.reading.stance import Stance
 from audit.reading.updates import is_update
 from audit.reading.vocabulary import cues
@@ -39,7 +40,8 @@ class Gist:
     @cached_property
     def leads(self) -> dict[Sentence, set[str]]:
         """The sentences that could be quoted as evidence, with what makes them so."""
-        return {one: found for one in self._sentences if (found := set(self._leads_in(one)))}
+        quotable = filter(self._is_quotable, self._sentences)
+        return {one: found for one in quotable if (found := set(self._leads_in(one)))}
 
     @cached_property
     def traits(self) -> set[str]:
@@ -85,14 +87,16 @@ class Gist:
         return any(map(self._is_plain, self._dossier.facts))
 
     def _is_plain(self, fact: Fact) -> bool:
-        """It names the quarter's year or gives two figures, and is a row or names the company."""
+        """An update with the answer; or a row or a full name, with a year or two figures."""
         dossier, sentence = self._dossier, fact.claim.sentence
+        if fact.is_update and fact.match and fact.is_own:
+            return True
         is_dated = fact.names_its_year and fact.place is not None and fact.place.quarters == 1
         is_proved = fact.match is not None and dossier.has_two_figures
         if not (fact.is_own and (is_dated or is_proved)) or dossier.is_in_doubt(fact):
             return False
-        if fact.claim.span and fact.match:
-            return is_dated and is_proved
+        if fact.claim.span:
+            return is_dated and (fact.is_reported or is_proved)
         own = (name for name in dossier.subjects.names(sentence) if name.subject is Subject.OWN)
         return fact.is_reported and any(" " in sentence.lower[one.start : one.end] for one in own)
 
@@ -102,6 +106,7 @@ class Gist:
         return (
             self._has_figure
             or self._dossier.dating.era is Era.CURRENT
+            or (self._dossier.dating.is_recent and any(f.is_addition for f in self._dossier.facts))
             or any(found & _LATER_LEADS for found in self.leads.values())
             or any(trait.startswith(("<target_", "<later_")) for trait in self.traits)
         )
@@ -111,26 +116,45 @@ class Gist:
         return any(fact.match for fact in self._dossier.facts)
 
     @property
-    def passage(self) -> Sentence:
-        """The lead that weighs most."""
-        fitted = weights()
+    def passage(self) -> Sentence | None:
+        """The lead that weighs most, or without leads the sentence. A forecast is never quoted."""
+        fitted, others = weights(), filter(self._is_quotable, self._sentences)
         return max(
-            self.leads,
+            self.leads or (one for one in others if one.periods or one.other_dates),
             key=lambda one: math.fsum(fitted.get(trait, 0) for trait in self._sentences[one]),
+            default=None,
         )
 
-    def _leads_in(self, sentence: Sentence) -> Iterator[str]:
-        dossier = self._dossier
-        stances, cutoff = dossier.page.read(sentence).stances, dossier.quarters.cutoff_day
-        subjects = dossier.subjects
+    def _is_quotable(self, sentence: Sentence) -> bool:
+        """Forecasts, notices and what others did are no evidence, nor is a row still to fill."""
+        dossier, subjects = self._dossier, self._dossier.subjects
+        if announces_report(sentence) or _HOLDER.search(sentence.lower):
+            return False
+        if dossier.page.read(sentence).stances.only_forecasts:
+            return False
+        if sentence.part is dossier.page.text and any(
+            entry.start < sentence.end and sentence.start < entry.end for entry in self._unfilled
+        ):
+            return False
         is_of_others = (
             sentence.part.where == "surroundings"
             or subjects.named_at(sentence, len(sentence.lower)) is Subject.OTHER
         )
-        if announces_report(sentence) or _HOLDER.search(sentence.lower):
-            return
-        if stances.only_forecasts or (is_of_others and not subjects.acts_in(sentence)):
-            return
+        return not is_of_others or subjects.acts_in(sentence)
+
+    @cached_property
+    def _unfilled(self) -> list[Entry]:
+        return [
+            entry
+            for series in find_series(self._dossier.page.text, self._dossier.quarters)
+            for entry in series
+            if len(entry.per_share) < max(len(other.per_share) for other in series)
+            and not entry.place.is_earlier
+        ]
+
+    def _leads_in(self, sentence: Sentence) -> Iterator[str]:
+        dossier = self._dossier
+        stances, cutoff = dossier.page.read(sentence).stances, dossier.quarters.cutoff_day
         for period in sentence.periods:
             place = dossier.placing.of_period(period)
             is_others = dossier.subjects.named_at(sentence, period.start) is Subject.OTHER

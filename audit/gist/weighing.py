@@ -19,7 +19,11 @@ _RULES = frozenset(
         *("beat-or-miss", "share-reaction", "later-quarter", "updated-preview", "quote-widget"),
     )
 )
-_DISMISSES, _SUSPECTS, _UPHOLDS_PROOF, _UPHOLDS, _CONFIRMS = 0.15, 0.45, 0.5, 0.8, 0.9
+_DISMISSES = 0.15  # below this, a suspect finding is set aside
+_SUSPECTS = 0.45  # above this, a page with no finding is suspect
+_UPHOLDS, _UPHOLDS_PROOF = 0.8, 0.5  # below these, a leak is only suspect
+_CONFIRMS = 0.9  # above this, a suspect page leaks
+_CONVICTS = 0.97  # and above this, one with no finding
 
 _LIKE_LATER = "The page as a whole reads as if written after the report."
 _LIKE_EARLIER = "Yet the page as a whole does not read as if written after the report."
@@ -45,9 +49,9 @@ def weighed(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
         return findings
     chance, verdict = likelihood(gist.traits, gist.of_findings), verdict_of(findings)
     if verdict is Verdict.CLEAN:
-        return [*findings, *_suspicion(dossier, gist, chance)]
+        return [*findings, *_guess(dossier, gist, chance)]
     if verdict is Verdict.SUSPECT and chance > _CONFIRMS:
-        return _confirmed(findings) if gist.is_anchored and not is_refuted(dossier) else findings
+        return _confirmed(findings) if _may_convict(dossier, gist) else findings
     if not gist.is_whole or gist.says_so_plainly:
         return findings
     is_proved = dossier.is_settled or dossier.has_two_figures
@@ -58,18 +62,23 @@ def weighed(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
     return findings
 
 
-def _suspicion(dossier: Dossier, gist: Gist, chance: float) -> Iterable[Finding]:
-    floor = _CONFIRMS if dossier.contradicts_answer else _SUSPECTS
-    if chance > floor and gist.leads and not dossier.announces_early:
-        passage = gist.passage
+def _guess(dossier: Dossier, gist: Gist, chance: float) -> Iterable[Finding]:
+    """For a page in which the rules found nothing."""
+    floor = _CONFIRMS if dossier.contradicts_answer else _SUSPECTS if gist.leads else _UPHOLDS
+    if chance > floor and not dossier.announces_early and (passage := gist.passage):
+        subject = " and ".join(sorted(gist.leads.get(passage, ["the company"])))
         reason = (
-            f"Speaks of {' and '.join(sorted(gist.leads[passage]))} in the way of pages written "
-            "after a report. This is a statistical guess."
+            f"Speaks of {subject} in the way of pages written after a report. "
+            "This is a statistical guess."
         )
+        is_sure = chance > _CONVICTS and passage in gist.leads and _may_convict(dossier, gist)
+        verdict = Verdict.LEAK if is_sure else Verdict.SUSPECT
         where = passage.part.where
-        yield Finding(
-            NAME, Verdict.SUSPECT, Severity.HINT, passage.quote, reason, where, passage.start
-        )
+        yield Finding(NAME, verdict, Severity.HINT, passage.quote, reason, where, passage.start)
+
+
+def _may_convict(dossier: Dossier, gist: Gist) -> bool:
+    return gist.is_anchored and not (is_refuted(dossier) or dossier.contradicts_answer)
 
 
 def _confirmed(findings: list[Finding]) -> list[Finding]:

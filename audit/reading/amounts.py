@@ -27,7 +27,8 @@ NUMBER_WORDS = {word: value for value, word in enumerate(_SMALL)} | {
 _CURRENCY = r"(?:(?:us|[cae])?\$(?: ?us\b)?|(?:usd|eur|gbp|cad|chf|sek)(?![a-z]))"
 _CURRENCY_NAME = r"(?:(?:de |di |d')?(?:us[ -])?(?:dollar[si]?|dolares|dolar|euros?)\b)"
 _CENTS = (
-    r"(?:(?:us[ -])?(?:cents?|cts?|centavos?|centimos|centesimi|centimes|dollarcent|pence|c|p)\b)"
+    r"(?:(?:us[ -])?(?:cents?|cts?|centavos?|centimos|centesimi|centimes|dollarcent|pence"
+    r"|c|p(?!\.m))\b)"
 )
 _PERCENT = r"(?:%|(?:percent|per cent|pct|prozent|pour cent|por ciento|per cento|procent)\b)"
 # Extraction splits digits where markup did: "1 .14", "$1. 14".

@@ -53,6 +53,12 @@ class Dating:
         return self._quarters.last_ended(day) < place.offset
 
     @property
+    def is_recent(self) -> bool:
+        """Whether it is dated after the same quarter of the year before was reported."""
+        day = self._page.written_on
+        return day is not None and self._quarters.last_ended(day) >= -3
+
+    @property
     def seems_earlier(self) -> bool:
         return self.era in (Era.EARLIER, Era.SEEMS_EARLIER)
 

@@ -17,7 +17,8 @@ from audit.reading.vocabulary import FORECASTS, PAST, Vocabulary, any_of, cues, 
 _AHEAD = cues("expect", "hedge", "schedule", "due", "next_report")
 _PAST = PAST | cues("beat")
 _TURNS_TO_PLAN = re.compile(
-    r"^ (?:to|for)\b(?! (?:their|his|her|work|good|negative|positive|stable)\b)|, and "
+    r"^ (?:to|for)\b(?! (?:their|his|her|work|good|negative|positive|stable)\b)"
+    r"(?!.{0,24} (?:minutes|hours|days) on )|, and "
     r"|\b(?:is|are|that|takes|starts|begins|runs|opens|ends|comes?|goes|closes|lapses?)\b"
 )
 _HEADLINE_VERB = re.compile(rf"\b{any_of(word_file('en')['names']['headline_verbs'].split())}\b")

@@ -10,6 +10,7 @@ from audit.reading.vocabulary import Vocabulary, any_of, finder
 
 FISCAL_WORDS = ("fiscal", "fy", "fq")
 _OF = re.compile(" (?:of|van|de|del|des|av|20\\d\\d)\\b")
+_YEAR_OF = re.compile(rf",? (?:of |in )?({YEAR})")
 _OPENS_ROW = re.compile(r":? (?:est|act|eps|rev|cons|exp)")
 # Every period holds one of these, or one of its language's words for a quarter, half or year.
 _HINTS = ("week", "month", "period", "year", "ytd", "way ", " 19", " 20")
@@ -188,6 +189,8 @@ def _month_periods(text: str, dates: list[WrittenDate], grammar: _Grammar) -> li
             periods.append(Period(written.start, written.end, ends=written))
         elif after := grammar.after_month.match(text, written.end):
             end, quarters = (after.end(), 1) if after["quarter"] else (written.end, 0)
+            if quarters and not written.year and (year := _YEAR_OF.match(text, end)):
+                written, end = written._replace(year=int(year[1])), year.end()
             if quarters or not written.day:
                 periods.append(Period(written.start, end, quarters, ends=written))
     return periods

@@ -51,8 +51,8 @@ class Sentence:
     @property
     def other_dates(self) -> list[WrittenDate]:
         """The dates that are not the end of a period."""
-        ends = [period.ends for period in self.periods] if self.dates else []
-        return [written for written in self.dates if written not in ends]
+        ends = [one.ends.start for one in self.periods if one.ends] if self.dates else []
+        return [written for written in self.dates if written.start not in ends]
 
     @cached_property
     def amounts(self) -> list[Amount]:

@@ -214,13 +214,6 @@ def test_a_namesake_keeps_the_shared_word():
     assert verdict(told.format("Lane"), case=case) == "clean"
 
 
-def test_oblique_wording_is_left_to_the_gist():
-    told = "Acme Widgets {} its second quarter of 2026, and holders {} what they hear."
-    found = findings(told.format("has shown its hand on", "cheered"))
-    assert [(one.detector, one.verdict) for one in found] == [("gist", "suspect")]
-    assert verdict(told.format("will show its hand on", "may like")) == "clean"
-
-
 @pytest.mark.parametrize(
     "text",
     [

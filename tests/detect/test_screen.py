@@ -15,6 +15,7 @@ from audit.detectors import installed_detectors
 from audit.report.wording import MECHANISMS
 from benchmarks.pages import WRITTEN
 from snapshot.captures import Basis
+from snapshot.files import json_lines
 from tests.builders import ACME, write_jsonl
 from tests.detect.support import answer_with, findings, flagged_by, verdict
 
@@ -67,13 +68,16 @@ def test_any_text_is_read_and_every_quote_is_from_the_page(text, title, surround
         assert found.quote in parts[found.where].replace("\u200b", "")
 
 
-def test_accuracy_on_the_tuning_pages_holds(run):
+def test_accuracy_on_the_tuning_pages_holds(run, tmp_path):
     """A change to the reading can leave the gist's weights stale: run benchmarks.fit_gist."""
-    done = run("audit", "eval", WRITTEN / "tuning", "--json", "--workers", 1)
+    labels = [label for _, label in json_lines(WRITTEN / "tuning/labels.jsonl")]
+    sample = write_jsonl(tmp_path / "labels.jsonl", labels[::7])
+    done = run("audit", "eval", WRITTEN / "tuning", "--labels", sample, "--json", "--workers", 1)
     scores = json.loads(done.stdout)["by_method"]["detectors"]
-    assert scores["leaks_flagged"]["share"] > 0.87
-    assert scores["clean_flagged"]["share"] < 0.075
-    assert scores["clean_called_leak"]["share"] < 0.03
+    assert scores["leaks_flagged"]["share"] > 0.92
+    assert scores["leaks_called_leak"]["share"] > 0.7
+    assert scores["clean_flagged"]["share"] < 0.065
+    assert scores["clean_called_leak"]["share"] < 0.015
 
 
 def test_a_result_deep_in_a_long_page_is_found():

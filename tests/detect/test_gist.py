@@ -1,0 +1,85 @@
+"""What the model may and may not do to the rules' findings."""
+
+import pytest
+
+import audit.screen
+from audit import Detector, Finding, Severity, Verdict
+from audit.detectors import installed_detectors
+from audit.gist import weighing
+from audit.review.decisions import Decision, Decisions
+from snapshot.captures import Basis
+from tests.detect.support import findings, verdict
+
+NOTHING = "Acme Widgets opened a plant in Ohio."
+HINTED = "Acme Widgets has shown its hand on the second quarter of 2026."
+UNDATED = "Acme Widgets beat estimates in the second quarter."
+UNPLACED = "Acme Widgets earned $0.47 a share."
+BY_ONE_FIGURE = "Acme earned $0.47 a share in the second quarter."
+PLAIN = "Acme Widgets reported Q2 2026 earnings of $0.47 per share."
+
+
+@pytest.fixture
+def opinion(monkeypatch):
+    return lambda chance: monkeypatch.setattr(weighing, "likelihood", lambda *_: chance)
+
+
+def test_oblique_wording_is_found():
+    told = "Acme Widgets {} its second quarter of 2026, and holders {} what they hear."
+    found = findings(told.format("has shown its hand on", "cheered"))
+    assert [one.detector for one in found] == ["gist"]
+    assert verdict(told.format("will show its hand on", "may like")) == "clean"
+
+
+@pytest.mark.parametrize(
+    ("text", "by_rules", "if_unlikely", "if_likely"),
+    [
+        (NOTHING, "clean", "clean", "clean"),  # there is nothing to quote
+        (HINTED, "clean", "clean", "leak"),
+        (UNDATED, "suspect", "clean", "suspect"),  # last year's report would read the same
+        (UNPLACED, "suspect", "clean", "leak"),
+        (BY_ONE_FIGURE, "leak", "suspect", "leak"),
+        (PLAIN, "leak", "leak", "leak"),
+    ],
+)
+def test_how_far_it_moves_a_verdict(opinion, text, by_rules, if_unlikely, if_likely):
+    assert verdict(text, without=["gist"]) == by_rules
+    opinion(0.0)
+    assert verdict(text) == if_unlikely
+    opinion(1.0)
+    assert verdict(text) == if_likely
+
+
+def test_a_finding_that_it_sets_aside_stays_for_a_reviewer(opinion):
+    (by_rules,) = findings(UNPLACED, without=["gist"])
+    opinion(0.0)
+    (found,) = findings(UNPLACED)
+    assert (found.id, found.decision) == (by_rules.id, "dismissed")
+    assert "gist" in found.note
+    confirmed = Decisions({found.id: Decision(found.id, "confirmed", "")})
+    assert confirmed.apply([found])[0].decision == "confirmed"
+
+
+def test_it_lowers_nothing_on_a_page_that_it_did_not_read_whole(opinion):
+    opinion(0.0)
+    assert verdict(BY_ONE_FIGURE, surroundings="Weather and traffic\n" * 100) == "leak"
+    assert verdict(BY_ONE_FIGURE + " The roof is new." * 100) == "leak"
+
+
+def test_dates_and_other_packages_detectors_stand(opinion, monkeypatch):
+    opinion(0.0)
+    assert verdict(BY_ONE_FIGURE, published_at="2026-08-06") == "leak"
+    theirs = Finding("theirs", Verdict.SUSPECT, Severity.HINT, "Ohio", "It names Ohio.")
+    every = (*installed_detectors(), Detector("theirs", "1", lambda _: [theirs]))
+    monkeypatch.setattr(audit.screen, "installed_detectors", lambda: every)
+    assert verdict(NOTHING) == "suspect"
+
+
+def test_it_calls_no_leak_on_a_page_archived_by_the_cutoff(opinion):
+    opinion(1.0)
+    archived = {"known_by": "2026-08-01T00:00:00Z", "basis": Basis.ARCHIVE}
+    assert verdict(HINTED, answer=None, **archived) == "suspect"
+
+
+def test_its_failure_leaves_the_page_unchecked(monkeypatch):
+    monkeypatch.setattr(weighing, "likelihood", lambda *_: 1 / 0)
+    assert verdict(NOTHING) == "unchecked"
