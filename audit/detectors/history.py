@@ -45,8 +45,17 @@ def _filled_in(dossier: Dossier, part: Part, series: list[Entry]) -> Iterator[En
     figures, marks = max(past)
     for entry in series:
         own_figures, own_marks = _shape(entry)
-        if entry.place.is_target and own_figures >= figures > 1 and own_marks <= marks:
+        if _may_be_target(dossier, entry) and own_figures >= figures > 1 and own_marks <= marks:
             yield entry
+
+
+def _may_be_target(dossier: Dossier, entry: Entry) -> bool:
+    """A fiscal name may run ahead of the case's, but then only the answer can show it."""
+    place = entry.place
+    may_be_renamed = place.by_label and dossier.quarters.label_may_be_calendar
+    return place.is_target or (
+        may_be_renamed and place.is_sure and 0 < place.offset < 4 and dossier.figures.has_eps
+    )
 
 
 def find(dossier: Dossier) -> Iterator[Finding]:

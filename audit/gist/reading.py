@@ -19,12 +19,12 @@ from audit.reading.names import Subject
 from audit.reading.sentence import Sentence
 from audit.reading.series import Entry, find_series
 from audit.reading.stance import Stance
+from audit.reading.subjects import tells_of_holder
 from audit.reading.updates import is_update
 from audit.reading.vocabulary import cues
 
 LONGEST = 1500  # characters of text, as in the pages that the model was fitted on
 _OF_RESULTS = cues("results", "beat", "outcome", "occasion")
-_HOLDER = re.compile(r"\b(?:stake|position|holdings) in\b|\d shares of\b")  # a fund's quarter
 _OPEN = (Stance.REPORTED, Stance.UNSTATED)
 _LATER_LEADS = {"an update", "a later day", "a sequel"}
 
@@ -128,7 +128,7 @@ class Gist:
     def _is_quotable(self, sentence: Sentence) -> bool:
         """Forecasts, notices and what others did are no evidence, nor is a row still to fill."""
         dossier, subjects = self._dossier, self._dossier.subjects
-        if announces_report(sentence) or _HOLDER.search(sentence.lower):
+        if announces_report(sentence) or tells_of_holder(sentence):
             return False
         if dossier.page.read(sentence).stances.only_forecasts:
             return False

@@ -12,11 +12,12 @@ from audit.reading.dossier import Dossier
 
 NAME, VERSION = "gist", "2"
 
-# The rules that it was fitted beside, and may overrule. Dates and others' detectors stand.
+# The rules that it was fitted beside, and may overrule. A page's own dates and others' detectors stand.
 _RULES = frozenset(
     (
         *("reported-figure", "table-figure", "derived-figure", "history-row", "results-wording"),
         *("beat-or-miss", "share-reaction", "later-quarter", "updated-preview", "quote-widget"),
+        "later-event",
     )
 )
 _DISMISSES = 0.15  # below this, a suspect finding is set aside
@@ -54,7 +55,8 @@ def weighed(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
         return _confirmed(findings) if _may_convict(dossier, gist) else findings
     if not gist.is_whole or gist.says_so_plainly:
         return findings
-    is_proved = dossier.is_settled or dossier.has_two_figures
+    is_dated = any(one.detector == "later-event" for one in findings)
+    is_proved = dossier.is_settled or dossier.has_two_figures or is_dated
     if verdict is Verdict.LEAK and chance < (_UPHOLDS_PROOF if is_proved else _UPHOLDS):
         return [_doubted(one) if one.detector in _RULES else one for one in findings]
     if verdict is Verdict.SUSPECT and chance < _DISMISSES:

@@ -27,7 +27,8 @@ _PARTICIPLE = re.compile(
     r"(?:^|\b(?:is|are|be|being|gets?|the|an?|any|all|its|our|your|their|of|for|in|with)(?: \w+ly"
     r"| also| then| now)? )[\w-]+$|\bended$"
 )
-_PRESENT = re.compile(r"\b(?:is|are|be|goes|go|opens|closes|starts|begins|presents|meets)\b")
+_PRESENT = re.compile(r"\b(?:is|are|be|goes|go|opens?|closes?|starts?|begins?|presents|meets)\b")
+_FOR_WEEKDAY = re.compile(r" for [a-z]+day,? $")
 _VERB_REACH = 110
 _TO_ITS_DATE = 24  # from "through" or "starting"
 _SPEECH, _SPEECH_REACH = ("said", "wrote", "added"), 36  # further on, the date is of what was said
@@ -94,6 +95,8 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
         return False
     if not _TELLS_WHEN.search(text, max(0, start - 22), start) or _is_planned(sentence, written):
         return False
+    if _is_in_timetable(sentence, written):
+        return False
     verbs = [
         end
         for end in (*(m.end for m in sentence.find(_PAST)), *sentence.regular_past_forms())
@@ -112,13 +115,25 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
             return False
     elif not verbs or start > 40 or sentence.has(_AHEAD) or sentence.is_heading:
         return False
-    elif _PRESENT.search(text, written.end) and text.startswith(":", written.end):
-        return False  # an entry in a timetable
     return page.read(sentence).stances.at(start) is not Stance.NEGATED
+
+
+def _is_in_timetable(sentence: Sentence, written: WrittenDate) -> bool:
+    """ "May 9: accounts converted" tells no time where it or its neighbours lie ahead."""
+    text, part = sentence.lower, sentence.part
+    if not (text.startswith(":", written.end) or text.endswith(": ", 0, written.start)):
+        return False
+    near = map(part.sentence, range(max(0, sentence.index - 2), min(len(part), sentence.index + 3)))
+    return any(
+        ":" in one.lower and one.dates and (one.has(_AHEAD) or _PRESENT.search(one.lower))
+        for one in near
+    )
 
 
 def _is_planned(sentence: Sentence, written: WrittenDate) -> bool:
     if sentence.find(cues("expect", "schedule"), written.end, written.end + 25):
+        return True
+    if _FOR_WEEKDAY.search(sentence.lower, max(0, written.start - 16), written.start):
         return True
     for mark in sentence.find(_AHEAD, 0, written.start):
         rest = sentence.lower[mark.end : written.start]

@@ -12,7 +12,7 @@ from audit.reading.periods import FISCAL_WORDS, Period
 from audit.reading.quarters import NO_QUARTER, Place, Quarters
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
-from audit.reading.subjects import Subjects
+from audit.reading.subjects import Subjects, tells_of_holder
 from audit.reading.updates import is_update, opens_update
 from audit.reading.vocabulary import FORECASTS, TOPICS, cues
 
@@ -75,6 +75,7 @@ class Placing:
             (period, self._lies_ahead(sentence, period))
             for sentence in (*page.title.opening(_OPENING), *page.text.opening(_OPENING))
             if sentence.periods
+            and not tells_of_holder(sentence)
             and self._subjects.named_at(sentence, len(sentence.lower)) is not Subject.OTHER
             for period in page.read(sentence).times.main_periods()
         ]
@@ -177,6 +178,8 @@ class Placing:
 
     def _set_by(self, sentence: Sentence, is_shifted: bool) -> Place | None:
         periods = self._page.read(sentence).times.main_periods() if sentence.periods else []
+        if periods and tells_of_holder(sentence):
+            return None
         if periods and (
             (is_shifted and periods[0].quarters == 1) or not self._lies_ahead(sentence, periods[0])
         ):

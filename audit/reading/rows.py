@@ -21,6 +21,8 @@ _RULE = re.compile(r"[\s|:=_-]*")
 _VALUE_LINE = re.compile(rf"\s*(?:{PLAIN_VALUE})\s*")
 _LISTED_VALUE = re.compile(rf"(?!20\d\d$)(?:{PLAIN_VALUE})|[1-4]q\d\d|q[1-4] ?'?\d{{2,4}}")
 _LONGEST_CELL = 24
+_FIGURE = re.compile(r"\.\d|\d,\d{3}")
+_YEAR = re.compile(r"\b20\d\d\b")
 _OBJECT = re.compile(r"\{[^{}]{10,1200}+\}")
 _SERIES = re.compile(
     r"""(?:(?:20\d\d[-/ ]?q?[\d-]{1,5}|q[1-4][ '-]{1,2}(?:fy)?\d{2,4})["']?"""
@@ -123,7 +125,7 @@ def find_tables(part: Part) -> Iterator[Table]:
         if separator == "\n":
             yield from _stacked(part, lines, index, end)
         elif separator is not None:
-            yield _table(part, rows, separator)
+            yield from (_table(part, one, separator) for one in _under_headers(part, rows))
         index = end
 
 
@@ -137,6 +139,18 @@ def _end_of_table(lines: list[tuple[Line, str | None]], first: int) -> int:
         elif separator not in ("", "\n") or stop - start > 60 or index - end > 2:
             break
     return end
+
+
+def _under_headers(part: Part, rows: list[Line]) -> Iterator[list[Line]]:
+    """A row that names several periods, after rows of figures, heads a table of its own."""
+    first, has_figures = 0, False
+    for index, row in enumerate(rows):
+        is_of_figures = _FIGURE.search(part.lower, *row) is not None
+        if has_figures and not is_of_figures and len(_YEAR.findall(part.lower, *row)) > 1:
+            yield rows[first:index]
+            first, has_figures = index, False
+        has_figures |= is_of_figures
+    yield rows[first:]
 
 
 def _stacked(
@@ -165,7 +179,7 @@ def _table(part: Part, lines: list[Line], separator: str) -> Table:
     first = text[slice(*lines[0])]
     above = caption.rstrip().rpartition("\n")[2]
     if separator:
-        if not re.search(r"\.\d|\d,\d{3}", first) and not (
+        if not _FIGURE.search(first) and not (
             separator in above and separator in ("; ", ", ")
         ):
             return Table(

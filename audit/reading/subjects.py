@@ -11,7 +11,7 @@ from audit.reading.page import Page
 from audit.reading.sentence import Sentence
 from audit.reading.text import Part
 from audit.reading.updates import opens_update
-from audit.reading.vocabulary import TOPICS, VERBS, cues
+from audit.reading.vocabulary import METRICS, TOPICS, VERBS, cues
 from snapshot.cases import Case
 from snapshot.companies import Mention
 
@@ -24,6 +24,7 @@ _AND = re.compile(r"\b(?:and|und|et|[ye])\b|&")
 _SOURCE = re.compile(r" (?:from|at|by|of|for|von|de|di|van|bei|chez)(?: [a-z-]+){0,4} ")
 # After "the fund sold shares of Acme", "the company" is Acme.
 _HOLDING = re.compile(r"(?:shares of|(?:stake|position|holdings) in) $")
+_HOLDER = re.compile(r"\b(?:stake|position|holdings?) (?:in|by)\b|\d shares of\b")
 _OF_INVESTORS = cues("shares", "other_money", "estimate")
 _PRONOUNS = cues("it", "we")
 _CARRY = 4  # sentences over which "it" and "the company" still mean the last one named
@@ -169,6 +170,11 @@ class Subjects:
         held = (n for n in names if _HOLDING.search(sentence.lower, max(0, n.start - 14), n.start))
         acting = (n for n in names if n.is_company and not n.is_object)
         return next((name.subject for name in chain(held, acting) if name.is_company), None)
+
+
+def tells_of_holder(sentence: Sentence) -> bool:
+    """Whether its quarter is that of a fund's filing: "raised its stake in the first quarter"."""
+    return not sentence.has(METRICS) and _HOLDER.search(sentence.lower) is not None
 
 
 def _heads_row(part: Part, mention: Mention) -> bool:

@@ -43,7 +43,7 @@ class Label(NamedTuple):
 def read_label(text: str, words: Vocabulary) -> Label:
     part = Part("label", _CAMEL.sub(" ", text[-_LONGEST_LABEL:]), words)
     found = cues()
-    if _ESTIMATE_MARK.search(part.lower):
+    if _ESTIMATE_MARK.search(part.lower) or part.lower == "f":
         found = cues("estimate")
     elif _ACTUAL_MARK.search(part.lower):
         found = cues("reported")
@@ -197,6 +197,7 @@ class TableReader:
         is_small = not amount.is_scaled and amount.step < 0.1 and amount.unit != "percent"
         says_per_share = bool(own & cues("eps", "per_share")) or bool(
             _PER_SHARE_ROW.fullmatch(row.text)
+            or (named is None and own & cues("adjusted", "gaap") and amount.step == 0.01)
         )
         if named is None and (
             row.period or row.date or not row.text.strip() or own & cues("reported")
