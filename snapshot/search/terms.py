@@ -20,6 +20,8 @@ _TOKEN = re.compile(rf"\d++(?:,\d{{3}}(?!\d)|\.\d++)++|[{_UNSPACED}]|[^\W_{_UNSP
 # NFKD would spell the first two out as letters and glue them to the name before them.
 _SIGNS = {"™": " ", "℠": " ", "’": "'"}
 _PIECE = re.compile(rb".{1,100000}\S*", re.S)  # a list of a huge page's words would fill memory
+_TEXT_PIECE = re.compile(_PIECE.pattern.decode(), re.S)
+_SPACE = re.compile(r"\s")
 # UTF-8 without the capitals and signs that no token depends on, which leaves fewer distinct words.
 _PLAIN = re.sub(rb"[^\w.,'\x80-\xff]", b" ", bytes(range(256))).lower()
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -48,7 +50,11 @@ class _WordCache(dict[AnyStr, bytes]):
 
     def __missing__(self, word: AnyStr) -> bytes:
         text = word if isinstance(word, str) else word.decode(errors="surrogatepass")
-        packed = b"".join(map(_packed_term, stems(text)))
+        if _SPACE.search(text):  # bytes split on ASCII spaces only, so this may be a whole page
+            pieces = (piece[0].split() for piece in _TEXT_PIECE.finditer(text))
+            packed = b"".join(b"".join(map(packed_terms, words)) for words in pieces)
+        else:
+            packed = b"".join(map(_packed_term, stems(text)))
         if len(text) <= MAX_TOKEN_CHARS:
             if len(self) >= _CACHED_WORDS:
                 self.clear()

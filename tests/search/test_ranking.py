@@ -71,5 +71,17 @@ def test_indexing_and_snippets_find_the_same_terms(text):
     assert terms(text).tobytes() == b"".join(map(packed_terms, text.split()))
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\u3000"])
+def test_a_page_with_only_other_spaces_is_stemmed_a_word_at_a_time(space, monkeypatch):
+    words = ["Net", "sales", "rose", "1,204.5", "Nestlé’s"] * 10_000
+    expected = terms(" ".join(words)).tolist()
+    stemmed = []
+    monkeypatch.setattr(
+        "snapshot.search.terms.stems", lambda text: stemmed.append(text) or stems(text)
+    )
+    assert terms(space.join(words)).tolist() == expected
+    assert sum(map(len, stemmed)) < 100
+
+
 def test_a_figure_does_not_match_its_parts():
     assert stems("2.71 in 2025,2026") == ["2.71", "in", "2025", "2026"]
