@@ -111,7 +111,11 @@ class Tool:
 
 @dataclass(frozen=True)
 class PagesElsewhere:
-    """Pages that another process holds. ``run`` has a tool run there, and never raises."""
+    """Pages that another process holds. ``run`` has a tool run there, and never raises.
+
+    It returns None if no process can take the call, which must then run on the pages ``here``.
+    """
 
     cutoff_iso: str
-    run: Callable[[Tool, Mapping[str, Any], Rules], Reply]
+    run: Callable[[Tool, Mapping[str, Any], Rules], Reply | None]
+    here: Callable[[], Pages]

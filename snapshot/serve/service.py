@@ -5,7 +5,7 @@ import secrets
 import threading
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from snapshot.cases import Case, case_from_row, load_cases
@@ -46,7 +46,7 @@ def frozen_service(
     cases: Mapping[str, Case],
     rules: Rules,
     unaudited: bool,
-    elsewhere: Callable[[Case], PagesElsewhere] | None = None,
+    elsewhere: Callable[[Case, Callable[[], Pages]], PagesElsewhere] | None = None,
 ) -> Service:
     """Serve a corpus as it stands. Attempts at a case share one view, here or ``elsewhere``."""
 
@@ -62,7 +62,11 @@ def frozen_service(
             pages(case.case_id)  # the seal refuses it now, not at the agent's first call
     mode = Mode.SEALED if corpus.sealed else Mode.UNAUDITED
     if elsewhere:
-        return Service(lambda case_id, _attempt_id: elsewhere(cases[case_id]), mode, rules)
+        return Service(
+            lambda case_id, _attempt_id: elsewhere(cases[case_id], partial(pages, case_id)),
+            mode,
+            rules,
+        )
     return Service(lambda case_id, _attempt_id: pages(case_id), mode, rules)
 
 

@@ -70,7 +70,8 @@ class Session:
         if self._is_over_budget():
             return tool.error(Outcome.OVER_BUDGET, OVER_BUDGET), None
         if isinstance(self._pages, PagesElsewhere):
-            return self._pages.run(tool, arguments, self._rules), None
+            sent_back = self._pages.run(tool, arguments, self._rules)
+            return sent_back or run_tool(tool, self._pages.here(), arguments, self._rules), None
         try:
             return run_tool(tool, self._pages, arguments, self._rules), None
         except ServiceError as error:

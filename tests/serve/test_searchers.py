@@ -1,16 +1,19 @@
-import multiprocessing
 import os
+import re
+import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import httpx
 import psutil
 import pytest
 
 from snapshot.connect.harnesses import serve_command
 from snapshot.corpus import Corpus
 from snapshot.serve import asof, exa
-from snapshot.serve.calls import Outcome, Rules, Tool
+from snapshot.serve.calls import Rules, Tool
 from snapshot.serve.searchers import Searchers
 from snapshot.serve.service import frozen_service
 from snapshot.serve.session import FAILED
@@ -31,6 +34,19 @@ class Fatal:
 def corpus(sealed):
     with Corpus.open(sealed) as opened:
         yield opened
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """Every process that the test starts."""
+    processes, start = [], subprocess.Popen
+
+    def recorded(*arguments, **options):
+        processes.append(start(*arguments, **options))
+        return processes[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", recorded)
+    return processes
 
 
 def session_on(corpus, searchers, case=Q2, **rules):
@@ -70,22 +86,74 @@ def test_a_process_that_dies_fails_one_call_and_is_replaced(corpus):
         assert session.call(*SEARCH, "test").has_pages
 
 
-def test_arguments_too_deep_to_send_are_a_bad_request(corpus):
+@pytest.mark.parametrize("size", [1, 5_000_000])  # the larger fills the socket's buffer
+def test_a_process_that_stalls_fails_one_call_and_is_replaced(corpus, started, size):
     with Searchers(corpus, 1) as searchers:
         session = session_on(corpus, searchers)
-        deep = []
-        for _ in range(50_000):
-            deep = [deep]
-        assert session.call(asof.SEARCH, {"query": deep}, "test").outcome is Outcome.BAD_REQUEST
         assert session.call(*SEARCH, "test").has_pages
+        started[0].send_signal(signal.SIGSTOP)
+        os.waitpid(started[0].pid, os.WUNTRACED)
+        line = searchers._all[0]._socket
+        assert line.gettimeout() >= 60
+        line.settimeout(0.01)
+        assert session.call(asof.SEARCH, {"query": "a" * size}, "test").text == FAILED
+        assert session.call(*SEARCH, "test").has_pages
+        assert [process.poll() for process in started] == [-signal.SIGKILL, None]
 
 
-def test_a_file_sealed_again_is_not_served_in_place_of_the_first(corpus, unsealed, tmp_path):
-    Path(seal(unsealed, tmp_path / "again.db", [Q2], lambda _: False)).replace(corpus.path)
-    before = multiprocessing.active_children()
+@pytest.mark.parametrize("name", ["unknown", "snapshotAsOf"])
+def test_deep_arguments_get_the_reply_of_a_server_that_searches_itself(corpus, name):
     with Searchers(corpus, 1) as searchers:
-        assert session_on(corpus, searchers).call(*SEARCH, "test").text == FAILED
-    assert set(multiprocessing.active_children()) <= set(before)
+        here, there = session_on(corpus, None), session_on(corpus, searchers)
+        for depth in (*range(400, 1000, 50), 50_000):
+            body = f'{{"query": "acme", "{name}": {"[" * depth}{"]" * depth}}}'
+            assert there.call(exa.SEARCH, body, "test") == here.call(exa.SEARCH, body, "test")
+
+
+def test_the_first_file_is_served_when_processes_cannot_start_again(
+    corpus, unsealed, tmp_path, started
+):
+    with Searchers(corpus, 2) as searchers, ThreadPoolExecutor(6) as clients:
+
+        def replies():
+            sessions = [session_on(corpus, searchers) for _ in range(6)]
+            return set(clients.map(lambda session: session.call(*SEARCH, "test"), sessions))
+
+        (first,) = replies()
+        assert first.has_pages
+        Path(seal(unsealed, tmp_path / "again.db", [Q2], lambda _: False)).replace(corpus.path)
+        for process in started[:2]:
+            process.kill()
+            process.wait()
+            assert replies() == replies() == {first}
+        assert len(started) == 4 and all(process.poll() is not None for process in started)
+
+
+def test_the_server_searches_if_no_process_can_be_made(corpus, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
+    with Searchers(corpus, 2) as searchers:
+        assert session_on(corpus, searchers).call(*SEARCH, "test").has_pages
+
+
+def test_a_launcher_without_a_main_guard_runs_once(sealed, tmp_path):
+    script = tmp_path / "launcher.py"
+    script.write_text("import os\nos.write(2, b'ran\\n')\nfrom cli import snapshot\nsnapshot()\n")
+    options = ["--case", Q2.case_id, "--http", "--port", "0", "--workers", "2"]
+    command = [sys.executable, script, "serve", sealed, *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stderr.readline() == "ran\n"
+            url = re.search(r"http://\S+", server.stderr.readline())[0]
+            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+                assert all(client.post("/search", json=SEARCH[1]).is_success for _ in range(2))
+        finally:
+            server.kill()
+        assert server.stderr.read() == ""
+
+
+def test_ctrl_c_never_reaches_a_process_that_is_starting(corpus, started):
+    with Searchers(corpus, 1):
+        assert os.getpgid(started[0].pid) != os.getpgrp()  # a terminal signals the whole group
 
 
 def test_no_process_outlives_a_killed_server(sealed):
