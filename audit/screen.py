@@ -53,6 +53,7 @@ class Screen:
             for detector in installed
             if detector.name not in without and not (detector.by_time and "time" in without)
         ]
+        self._reads_on = len(self._detectors) < len(installed)  # one that is off proves nothing
         self._by_time = [detector for detector in self._detectors if detector.by_time]
         self.time_detectors = frozenset(detector.name for detector in self._by_time)
         self.versions = {detector.name: detector.version for detector in self._detectors}
@@ -87,7 +88,7 @@ class Screen:
             if is_named or page.is_in_other_script:  # where the name may be spelt otherwise
                 places = mentions.get(case_id, {}) if is_named else None
                 read = partial(Dossier, page, self._question(case_id), places, case_id == subject)
-                findings = self._findings(read(reads_on=bool(self._without)), self._detectors)
+                findings = self._findings(read(reads_on=self._reads_on), self._detectors)
                 if any(finding.id in self._dismissed for finding in findings):
                     findings = self._findings(read(reads_on=True), self._detectors)
                 assessments[case_id] = Assessment(findings, is_named)
@@ -120,8 +121,10 @@ class Screen:
 
     def _weighed(self, dossier: Dossier, findings: list[Finding]) -> tuple[Finding, ...]:
         if weighing.NAME in self.versions:
+            thrown_out = [one for one in findings if one.id in self._dismissed]
+            standing = [one for one in findings if one.id not in self._dismissed]
             try:
-                findings = weighing.weighed(dossier, findings)
+                findings = [*weighing.weighed(dossier, standing), *thrown_out]
             except Exception as error:
                 findings = [*findings, _failure(weighing.NAME, error, dossier)]
         findings.sort(key=lambda finding: _RANKS[finding.verdict])

@@ -1,5 +1,7 @@
 """What the detectors of results share: how much a fact's place proves, and quoting it."""
 
+import re
+
 from audit.findings import Finding, Severity, Verdict
 from audit.reading.claim import Claim
 from audit.reading.dating import Era
@@ -11,6 +13,7 @@ from audit.reading.vocabulary import METRICS
 DOUBT = ", though another period or a forecast may be meant"
 _LONGEST_QUOTE = 420
 _SHORT_PAGE = 700  # characters; a longer page that never names its quarter is not about one
+_NAMED_QUARTER = re.compile(r"(?:first|second|third|fourth)[ -]quarter|\bq[1-4]\b")
 _NEWS = ("release", "call", "outcome", "reaction")
 _VERDICTS = ("outcome", "reaction")
 
@@ -114,10 +117,12 @@ def _without_place(dossier: Dossier, claim: Claim) -> Verdict | None:
         return None
     if dossier.dating.is_after_report:
         return Verdict.LEAK if claim.kind in _VERDICTS else Verdict.SUSPECT
-    if claim.kind not in _VERDICTS or len(page.text.text) > _SHORT_PAGE:
+    is_headline = claim.sentence.part is page.title
+    if claim.kind not in _VERDICTS or (len(page.text.text) > _SHORT_PAGE and not is_headline):
         return None
     is_of_earnings = claim.sentence.has(METRICS) or "quarter" in claim.sentence.words
     sentences = (*page.title.opening(_SHORT_PAGE), *page.text.opening(_SHORT_PAGE))
     names_quarter = any(period.quarters == 1 for one in sentences for period in one.periods)
+    names_quarter = names_quarter or _NAMED_QUARTER.search(page.text.lower) is not None
     is_open = dossier.dating.era is Era.UNKNOWN and not names_quarter
     return Verdict.SUSPECT if is_of_earnings and is_open else None

@@ -73,7 +73,7 @@ def _verdict_by_one_number(dossier: Dossier, fact: Fact, match: Match) -> Verdic
     is_headline = claim.sentence.part.where != "text" or (
         claim.sentence.is_heading and fact.is_addition
     )
-    if place is None or is_round or claim.is_base or is_contradicted:
+    if place is None or is_round or claim.is_base or claim.shift == -4 or is_contradicted:
         return Verdict.SUSPECT
     if not (claim.metric or is_headline):
         return Verdict.SUSPECT

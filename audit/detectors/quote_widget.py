@@ -22,10 +22,12 @@ _PERIOD_LABEL = re.compile(
     r"(?:\n|\| )(previous|last|latest|most recent|next|upcoming)(?: reported)?(?: (?:quarter|period"
     r"|earnings|report|results))?(?: reported)?[ :|\n]{1,5}(?:period\s)?(?=q\d|f[qy]|\d)"
 )
-# Labels that count only at the start of a line.
+_HEAD = 1500
+# Labels that count only at the head of a page, most of them at the start of a line.
 _FIELDS = {
     "next_report": re.compile(
-        r"(?:^|\n)(earnings(?=:? (?:in \d+ days|[a-z]{3,9}\.? \d))|earnings[:,] next"
+        r"(?:^|\n| is (?=e))((?:estimated|expected) to report (?:its )?(?:next )?earnings(?= on)"
+        r"|earnings(?=:? (?:in \d+ days|[a-z]{3,9}\.? \d))|earnings[:,] next"
         r"|(?:up next|next up|next|coming up|upcoming(?: for [a-z ]{1,16})?):[^\n]{0,30}?"
         r"(?:earnings|results|quarter|q[1-4]))"
     ),
@@ -39,8 +41,8 @@ def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, Wri
     page = dossier.page
     for part in (page.text, page.surroundings):
         labels = list(page.landmarks(part, cue))
-        if cue in _FIELDS and page.is_short:
-            labels += [field.span(1) for field in _FIELDS[cue].finditer(part.lower)]
+        if cue in _FIELDS:
+            labels += [field.span(1) for field in _FIELDS[cue].finditer(part.lower, 0, _HEAD)]
         for at, end in dict(sorted(labels)).items():
             reach = 2 * _REACH if "?" in part.lower[end : end + 20] else _REACH  # a FAQ's answer
             rest = " " * (end - at) + part.lower[end : end + reach + 25]

@@ -4,7 +4,6 @@ The answers reach these only through the rules, which pass over forecasts.
 """
 
 import math
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -16,14 +15,17 @@ from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
 from audit.reading.fact import Fact
 from audit.reading.names import Subject
+from audit.reading.rows import Line
 from audit.reading.sentence import Sentence
-from audit.reading.series import Entry, find_series
+from audit.reading.series import find_series
 from audit.reading.stance import Stance
 from audit.reading.subjects import tells_of_holder
+from audit.reading.tables import TableReader
 from audit.reading.updates import is_update
 from audit.reading.vocabulary import cues
 
 LONGEST = 1500  # characters of text, as in the pages that the model was fitted on
+_FEWEST_SENTENCES = 3
 _OF_RESULTS = cues("results", "beat", "outcome", "occasion")
 _OPEN = (Stance.REPORTED, Stance.UNSTATED)
 _LATER_LEADS = {"an update", "a later day", "a sequel"}
@@ -82,6 +84,15 @@ class Gist:
         return all(len(part.text) <= LONGEST for part in self._dossier.page.parts)
 
     @property
+    def has_context(self) -> bool:
+        """Whether there is more to go by than the line or two that the rules have read."""
+        return len(self._dossier.page.text) >= _FEWEST_SENTENCES
+
+    @property
+    def has_dated_figure(self) -> bool:
+        return any(f.is_own and f.match and f.names_its_year for f in self._dossier.facts)
+
+    @property
     def says_so_plainly(self) -> bool:
         """Whether one passage leaves no room for another reading, whatever stands around it."""
         return any(map(self._is_plain, self._dossier.facts))
@@ -133,7 +144,7 @@ class Gist:
         if dossier.page.read(sentence).stances.only_forecasts:
             return False
         if sentence.part is dossier.page.text and any(
-            entry.start < sentence.end and sentence.start < entry.end for entry in self._unfilled
+            start < sentence.end and sentence.start < end for start, end in self._rows_to_come
         ):
             return False
         is_of_others = (
@@ -143,14 +154,22 @@ class Gist:
         return not is_of_others or subjects.acts_in(sentence)
 
     @cached_property
-    def _unfilled(self) -> list[Entry]:
-        return [
-            entry
-            for series in find_series(self._dossier.page.text, self._dossier.quarters)
+    def _rows_to_come(self) -> list[Line]:
+        """The lines that hold only forecasts, or fewer figures than those of past quarters."""
+        page = self._dossier.page
+        rows = [
+            (entry.start, entry.end)
+            for series in find_series(page.text, self._dossier.quarters)
             for entry in series
             if len(entry.per_share) < max(len(other.per_share) for other in series)
             and not entry.place.is_earlier
         ]
+        for table in page.tables(page.text):
+            reader = TableReader(page.text, table, page.title.folded)
+            for line in table.lines:
+                if {claim.stance for claim in reader.claims(line)} == {Stance.FORECAST}:
+                    rows.append(line)
+        return rows
 
     def _leads_in(self, sentence: Sentence) -> Iterator[str]:
         dossier = self._dossier

@@ -1,4 +1,4 @@
-"""What the model's opinion does to the rules' findings. It never clears a leak."""
+"""What the model's opinion does to the rules' findings. A `leak` never becomes `clean`."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from audit.reading.dossier import Dossier
 
 NAME, VERSION = "gist", "2"
 
-# The rules that it was fitted beside, and may overrule. A page's own dates and others' detectors stand.
+# The rules that it was fitted beside, and may overrule. Stamps and others' detectors stand.
 _RULES = frozenset(
     (
         *("reported-figure", "table-figure", "derived-figure", "history-row", "results-wording"),
@@ -49,7 +49,7 @@ def weighed(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
     if gist is None:
         return findings
     chance, verdict = likelihood(gist.traits, gist.of_findings), verdict_of(findings)
-    if verdict is Verdict.CLEAN:
+    if not any(one.detector in _RULES for one in findings):
         return [*findings, *_guess(dossier, gist, chance)]
     if verdict is Verdict.SUSPECT and chance > _CONFIRMS:
         return _confirmed(findings) if _may_convict(dossier, gist) else findings
@@ -59,22 +59,23 @@ def weighed(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
     is_proved = dossier.is_settled or dossier.has_two_figures or is_dated
     if verdict is Verdict.LEAK and chance < (_UPHOLDS_PROOF if is_proved else _UPHOLDS):
         return [_doubted(one) if one.detector in _RULES else one for one in findings]
-    if verdict is Verdict.SUSPECT and chance < _DISMISSES:
+    may_dismiss = gist.has_context and not gist.has_dated_figure
+    if verdict is Verdict.SUSPECT and chance < _DISMISSES and may_dismiss:
         return [_dismissed(one) if one.detector in _RULES else one for one in findings]
     return findings
 
 
 def _guess(dossier: Dossier, gist: Gist, chance: float) -> Iterable[Finding]:
     """For a page in which the rules found nothing."""
-    floor = _CONFIRMS if dossier.contradicts_answer else _SUSPECTS if gist.leads else _UPHOLDS
+    floor = _CONFIRMS if dossier.contradicts_answer else _SUSPECTS
     if chance > floor and not dossier.announces_early and (passage := gist.passage):
         subject = " and ".join(sorted(gist.leads.get(passage, ["the company"])))
         reason = (
             f"Speaks of {subject} in the way of pages written after a report. "
             "This is a statistical guess."
         )
-        is_sure = chance > _CONVICTS and passage in gist.leads and _may_convict(dossier, gist)
-        verdict = Verdict.LEAK if is_sure else Verdict.SUSPECT
+        is_sure = chance > _CONVICTS and passage in gist.leads and gist.has_context
+        verdict = Verdict.LEAK if is_sure and _may_convict(dossier, gist) else Verdict.SUSPECT
         where = passage.part.where
         yield Finding(NAME, verdict, Severity.HINT, passage.quote, reason, where, passage.start)
 

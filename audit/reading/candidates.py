@@ -29,6 +29,7 @@ _TELLING = (
         "outcome",
         "call",
         "welcome",
+        "filing",
         "out",
         "per_share",
         "occasion",
@@ -37,6 +38,7 @@ _TELLING = (
         "adjusted",
     )
 )
+_TOLD, _MEASURED = cues("reported", "past"), METRICS | cues("per_share")
 _ROW_LABELS = METRICS | cues("reported", "surprise")
 _ROWS_OF_A_TABLE = 12  # that name a metric; a statement's headline figures come first
 _NAME_TO_PERIOD = 80
@@ -159,9 +161,7 @@ class Candidates:
                     continue
                 yield from prose.statements
                 # A figure with no release or change beside it needs a verb that we know.
-                is_told = prose.statements or (
-                    "reported" in sentence.cues and sentence.has(METRICS)
-                )
+                is_told = prose.statements or (sentence.has(_TOLD) and sentence.has(_MEASURED))
                 if (with_figures or is_told) and not self._page.is_row(sentence):
                     yield from prose.figures
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from audit.reading.awaiting import announces_report
 from audit.reading.claim import Claim
+from audit.reading.dates import WrittenDate
 from audit.reading.names import Subject
 from audit.reading.page import Page
 from audit.reading.periods import FISCAL_WORDS, Period
@@ -34,7 +35,7 @@ class Placing:
         if (
             claim.reported_on
             and not claim.period
-            and claim.span
+            and (claim.span or claim.stance is Stance.UNSTATED)
             and self._quarters.is_an_end(claim.reported_on)
         ):
             place = self._quarters.place_of_end(claim.reported_on)
@@ -42,11 +43,20 @@ class Placing:
             place = self._quarters.place_of_report(claim.reported_on)
         elif claim.period:
             place = self.of_period(claim.period)
+        elif (end := self._bare_end(claim)) is not None:
+            place = self._quarters.place_of_end(end)
         elif inherited := self._inherited(claim):
             place = inherited._replace(is_inherited=True)
         else:
             return None
         return place.moved(claim.shift)
+
+    def _bare_end(self, claim: Claim) -> WrittenDate | None:
+        """The month in "Revenue: $5 million (June 2026)"."""
+        if claim.span or claim.stance is not Stance.UNSTATED or not claim.metric:
+            return None
+        ends = (one for one in claim.sentence.dates if one.year and one.start > claim.at)
+        return next(filter(self._quarters.is_an_end, ends), None)
 
     def of_period(self, period: Period) -> Place:
         place = self._by_label_or_end(period)

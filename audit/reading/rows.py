@@ -179,9 +179,7 @@ def _table(part: Part, lines: list[Line], separator: str) -> Table:
     first = text[slice(*lines[0])]
     above = caption.rstrip().rpartition("\n")[2]
     if separator:
-        if not _FIGURE.search(first) and not (
-            separator in above and separator in ("; ", ", ")
-        ):
+        if not _FIGURE.search(first) and not (separator in above and separator in ("; ", ", ")):
             return Table(
                 start, caption, with_corner(split_cells(first, separator)), lines[1:], separator
             )

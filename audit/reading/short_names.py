@@ -7,9 +7,9 @@ from audit.reading.page import Page
 from audit.reading.text import Part
 from snapshot.companies import Mention
 
-_REACH = 250  # characters from the name to a figure
+_REACH = 250  # characters between the name and a figure
 _MOST_MENTIONS = 20
-_NAME_BEFORE = re.compile(r"[A-Z][a-z]+ $")
+_NAME_BEFORE = re.compile(r"[A-Z][a-z]+(?<!day) $")
 _NAME_AFTER = re.compile(r" (?:[A-Z][a-z]|of )")
 
 
@@ -43,6 +43,6 @@ def _stands_alone(part: Part, mention: Mention) -> bool:
 def _has_figure_near(question: Question, part: Part, places: list[Mention]) -> bool:
     figures = question.figures
     near = (
-        at for at in figures.offsets_in(part) if any(0 < at - one.start < _REACH for one in places)
+        at for at in figures.offsets_in(part) if any(abs(at - one.start) < _REACH for one in places)
     )
     return any(map(figures.may_be_in, part.sentences_at(near)))

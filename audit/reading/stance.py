@@ -25,12 +25,17 @@ _AHEAD = FORECASTS | cues("schedule", "awaiting")
 _BESIDE_ESTIMATE = re.compile(r"(?:\d[mb)]?|illion|cents|[(\[/|>]|vs\.?) ?$")
 _THEN_NUMBER = re.compile(r"(?: eps| at|:){0,2} {0,2}[-$(]{0,3}\d")
 _FIGURE_THEN_PAUSE = re.compile(r"\$[\d.]+(?: [a-z]+){0,3}, (?=as |so |with )")
-_HAS_IT_AT = re.compile(r" (?:has|have) [^,.;]{3,60} (?:at|earning|losing) \$")
+_HAS_IT_AT = re.compile(r" (?:has|have|puts) [^,.;]{3,60} (?:at|earning|losing) \$")
 # A forecast word that does not reach back: "EPS $0.47, est. $0.44", "results and outlook".
 _STANDS_APART = re.compile(
     r"(?:\d[mbc]?|illion|cents)(?:[,;] | \()(?:[a-z]+ )?$|results (?:and|&) (?:\w+ ){0,3}$"
 )
 _AND_EXPECTS = re.compile(r"(?:,| and) (?:we |it )?(?:sees|expects?|guides?|guiding|forecasts)$")
+_REVISES = re.compile(
+    r"\b(?:(?:raised?|lift(?:ed)?|trim(?:med)?|cut|lower(?:ed)?|nudged?|take) (?:our|my) "
+    r"[^,.;]{0,50}(?:eps|revenue|sales|number)|(?:raised|lifted|trimmed|cut|lowered) "
+    r"(?:its|his|her|their) [^,.;]{0,30}eps for [^,.;]{1,40}) to \$"
+)
 _LIFTS = re.compile(r" (?:push|lift|drive|boost|power|carry|help|hurt|weigh|drag)(?:ed)?\b")
 _TELLS = ("reported ", "posted ", "announced ")
 _PAUSE = re.compile(r"[,;:]| - | and ")
@@ -60,6 +65,10 @@ class Stances:
 
     def _is_opinion(self) -> bool:
         sentence = self._sentence
+        if sentence.lower.startswith(("prediction:", "my prediction:")):
+            return True
+        if " to $" in sentence.lower and _REVISES.search(sentence.lower):
+            return not sentence.has(cues("reported", "after", "outcome"))
         if "hedge" in sentence.cues and not self.benchmarks and not sentence.has(STRONG):
             return True
         if "hedge" in sentence.cues and any(

@@ -18,6 +18,7 @@ _OBJECT_REACH = 90  # "reported on Tuesday a much better than expected third-qua
 _SUBJECT_REACH = 70
 OTHER_NEWS = re.compile(r";| and (?:announces|schedules|sets) ")  # in a headline
 _NEW_CLAUSE = re.compile(r"[;:|]| - ")
+_RATING = re.compile("target|graded?s? ")
 _BEAT_OR_MISS = re.compile("beats?|miss(?:e[sd])?")
 _SIGNED_PERCENT = re.compile(r"[+-]\d+(?:\.\d+)?%")
 
@@ -102,7 +103,8 @@ def _releases(sentence: Sentence, stances: Stances) -> _Found:
             and not _is_scheduled(sentence, stances, verb, topic)
         ):
             yield "release", topic, verb
-    for link in sentence.find(cues("after")) if sentence.has(FORECASTS) else ():
+    is_of_analysts = sentence.has(FORECASTS) or _RATING.search(sentence.lower)
+    for link in sentence.find(cues("after")) if is_of_analysts else ():
         topics = [
             m for m in _topics(sentence, stances, link.end, link.end + 55) if "results" in m.cues
         ]
@@ -216,6 +218,13 @@ def _calls(sentence: Sentence, stances: Stances) -> _Found:
             yield "call", mark, mark
 
 
+def _filings(sentence: Sentence, stances: Stances) -> _Found:
+    is_cover = sentence.is_heading and not sentence.has(cues("negation", "due", "schedule"))
+    if is_cover and any(period.ends for period in sentence.periods):
+        mark = sentence.find(cues("filing"))[0]
+        yield "release", mark, mark
+
+
 # Each with the cues of which it needs one.
 _FINDERS = (
     (cues("beat", "compare", "outcome"), _outcomes),
@@ -224,4 +233,5 @@ _FINDERS = (
     (_MOVING, _changes),
     (cues("results", "after"), _reactions),
     (cues("call", "welcome"), _calls),
+    (cues("filing"), _filings),
 )

@@ -24,7 +24,10 @@ _AND = re.compile(r"\b(?:and|und|et|[ye])\b|&")
 _SOURCE = re.compile(r" (?:from|at|by|of|for|von|de|di|van|bei|chez)(?: [a-z-]+){0,4} ")
 # After "the fund sold shares of Acme", "the company" is Acme.
 _HOLDING = re.compile(r"(?:shares of|(?:stake|position|holdings) in) $")
-_HOLDER = re.compile(r"\b(?:stake|position|holdings?) (?:in|by)\b|\d shares of\b")
+_HOLDER = re.compile(
+    r"\b(?:stake|position|holdings?) (?:in|by)\b|\d shares of\b"
+    r"|\b(?:detract(?:ed|or)|(?:top|largest) contributor|our position)\b"
+)
 _OF_INVESTORS = cues("shares", "other_money", "estimate")
 _PRONOUNS = cues("it", "we")
 _CARRY = 4  # sentences over which "it" and "the company" still mean the last one named

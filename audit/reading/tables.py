@@ -28,6 +28,7 @@ _NOT_A_VALUE = re.compile(r"\d[-/:]\d|^20\d\d$|[a-z]\d| ago\b")
 _OPENS_VALUE = re.compile(r"(?:usd?|eur|[$(+. -])*\d")
 _PERIOD_END = re.compile(r"period|quarter|qtr|fiscal|end")
 _MONTH_AND_YEAR = re.compile(r"(?:qtr|quarter|3m)[a-z ]{0,8} (0?[1-9]|1[0-2])/([0-3]\d)\b(?!/)")
+_OF_RESULTS = ("results", "income statement", "of operations", "statements of income")
 _SHARE_COUNT = re.compile(r"\bshares\b")
 _PER_SHARE_ROW = re.compile(r"\W*(?:basic|diluted|basic and diluted)\W*")
 
@@ -159,7 +160,7 @@ class TableReader:
         if self._is_of_forecasts() and not any(other.cues & FORECASTS for other in columns):
             return Stance.FORECAST
         heading = read_label(self._table.caption.rstrip().rpartition("\n")[2], self._words)
-        is_of_results = heading.text.endswith("results") and not heading.cues & (
+        is_of_results = heading.text.endswith(_OF_RESULTS) and not heading.cues & (
             _AHEAD | cues("schedule")
         )
         return Stance.REPORTED if is_of_results or " ended " in column.text else Stance.UNSTATED

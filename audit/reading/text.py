@@ -13,7 +13,7 @@ _LONGEST_SENTENCE = 900  # text without stops is read in pieces of this size
 _ABBREVIATIONS = (
     "[a-z]",
     "co|no|vs|mr|ms|dr|st|jr|ca",
-    r"inc|cos|ltd|est|adj|mrs|mio|mrd|jan|feb|mar|apr|jun|jul|aug|sep|oct|okt|nov|dec|dez",
+    r"inc|cos|ltd|est|adj|rev|mrs|mio|mrd|jan|feb|mar|apr|jun|jul|aug|sep|oct|okt|nov|dec|dez",
     "corp|mill|sept",
     "calif",
     "approx",

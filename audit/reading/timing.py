@@ -9,7 +9,7 @@ from audit.reading.dates import WrittenDate
 from audit.reading.periods import Period
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance, Stances
-from audit.reading.vocabulary import COMPARISONS, FORECASTS, PAST, VERBS, Mark, cues
+from audit.reading.vocabulary import COMPARISONS, FORECASTS, PAST, TOPICS, VERBS, Mark, cues
 
 _SHIFTS: dict[str, int | None] = {
     "year_ago": -4,
@@ -156,9 +156,21 @@ class Times:
         if not is_forecast and (turn := _TURNS_TO_OUTLOOK.search(self._sentence.lower, claim.at)):
             told = self._sentence.find(PAST, turn.end())
             times = [t for t in times if t.start < turn.start() or (told and t.shift == 0)]
+        if claim.amount is None:
+            times = [time for time in times if not self._is_of_shares(time, claim)]
         if not times:
             return None
         return min(times, key=lambda time: self._distance(claim, time))
+
+    def _is_of_shares(self, time: _Time, claim: Claim) -> bool:
+        """In "shares rose 9% in the second quarter after a beat", the beat is the first's."""
+        sentence = self._sentence
+        return bool(
+            sentence.lower.endswith(("in the ", "during the ", "in ", "during "), 0, time.start)
+            and sentence.find(cues("shares"), 0, time.start)
+            and not sentence.find(TOPICS, 0, time.start)
+            and sentence.find(cues("after"), time.end, claim.at)
+        )
 
     def _heads_sentence(self, time: _Time) -> bool:
         return time.start <= 3 and self._sentence.lower.startswith(":", time.end)

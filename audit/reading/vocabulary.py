@@ -42,6 +42,7 @@ Cue = Literal[
     "outcome",  # a beat or miss in one phrase: "better than expected"
     "verdict",  # "disappointing"
     "call",  # a record of the earnings call: "call transcript"
+    "filing",  # on the cover of a quarterly report
     "welcome",  # how a call opens
     "update",
     "update_label",  # the same only before a colon: "Added Friday:"

@@ -11,9 +11,10 @@ from snapshot.captures import Basis
 from tests.detect.support import findings, verdict
 
 NOTHING = "Acme Widgets opened a plant in Ohio."
-HINTED = "Acme Widgets has shown its hand on the second quarter of 2026."
-UNDATED = "Acme Widgets beat estimates in the second quarter."
-UNPLACED = "Acme Widgets earned $0.47 a share."
+MORE = " The plant runs two shifts. Its roof is new."
+HINTED = "Acme Widgets has shown its hand on the second quarter of 2026." + MORE
+UNDATED = "Acme Widgets beat estimates in the second quarter." + MORE
+UNPLACED = "Acme Widgets earned $0.47 a share." + MORE
 BY_ONE_FIGURE = "Acme earned $0.47 a share in the second quarter."
 PLAIN = "Acme Widgets reported Q2 2026 earnings of $0.47 per share."
 
@@ -37,6 +38,8 @@ def test_oblique_wording_is_found():
         (HINTED, "clean", "clean", "leak"),
         (UNDATED, "suspect", "clean", "suspect"),  # last year's report would read the same
         (UNPLACED, "suspect", "clean", "leak"),
+        (UNPLACED.removesuffix(MORE), "suspect", "suspect", "leak"),  # too little to go by
+        (HINTED.removesuffix(MORE), "clean", "clean", "suspect"),
         (BY_ONE_FIGURE, "leak", "suspect", "leak"),
         (PLAIN, "leak", "leak", "leak"),
     ],
