@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
+# The note on a finding that the gist dismissed, which no person or judge has seen.
+SET_ASIDE = "Set aside by gist: the page as a whole reads nothing like one that leaks."
+
 
 class Verdict(StrEnum):
     """From worst to best. A suspect page may still be served, so unchecked outranks it."""

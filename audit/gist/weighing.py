@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from audit.detectors.dates import is_refuted
 from audit.detectors.evidence import DOUBT
-from audit.findings import Finding, Severity, Verdict, verdict_of
+from audit.findings import SET_ASIDE, Finding, Severity, Verdict, verdict_of
 from audit.gist.model import likelihood
 from audit.gist.reading import LONGEST, Gist
 from audit.reading.dossier import Dossier
@@ -28,7 +28,6 @@ _CONVICTS = 0.97  # and above this, one with no finding
 
 _LIKE_LATER = "The page as a whole reads as if written after the report."
 _LIKE_EARLIER = "Yet the page as a whole does not read as if written after the report."
-_DISMISSAL = "Set aside by gist: the page as a whole reads nothing like one that leaks."
 
 
 def gist_of(dossier: Dossier, findings: list[Finding]) -> Gist | None:
@@ -101,4 +100,4 @@ def _doubted(finding: Finding) -> Finding:
 
 def _dismissed(finding: Finding) -> Finding:
     """It stays in the report, where a reviewer can take it up again."""
-    return replace(finding, decision="dismissed", note=_DISMISSAL)
+    return replace(finding, decision="dismissed", note=SET_ASIDE)

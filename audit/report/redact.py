@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from itertools import count
 from pathlib import PurePath
 
-from audit.findings import Finding
+from audit.findings import SET_ASIDE, Finding
 from audit.report.breakdowns import host_of
 from audit.report.saved import Report
 from audit.results import AttemptResult, InputRecord, PageResult, Results, Unread
@@ -78,6 +78,7 @@ class _Masker:
             step=step[0] if step else "",
             url=self._address(finding.url),
             decision=finding.decision,
+            note=finding.note if finding.note == SET_ASIDE else "",
         )
 
     def page(self, page: PageResult) -> PageResult:

@@ -120,6 +120,11 @@ def caveats(summary: Summary) -> list[str]:
             f"{share} {_was(ranked)} chosen by a provider with today's ranking, "
             "which may reflect later events."
         )
+    if set_aside := summary.set_aside:
+        lines.append(
+            f"{counted(set_aside, 'doubt')} about short pages {_was(set_aside)} set aside by a "
+            "statistical guess, and listed as dismissed. To keep such doubts, use --without gist."
+        )
     if decisions := summary.decisions:
         by = "By the judge or in review" if "judge" in results.settings else "In review"
         lines.append(f"{by}, {_decided(decisions)}. The verdicts follow those decisions.")

@@ -1,5 +1,7 @@
 """What the model may and may not do to the rules' findings."""
 
+import json
+
 import pytest
 
 import audit.screen
@@ -8,6 +10,7 @@ from audit.detectors import installed_detectors
 from audit.gist import weighing
 from audit.review.decisions import Decision, Decisions
 from snapshot.captures import Basis
+from tests.builders import ACME, write_jsonl
 from tests.detect.support import findings, verdict
 
 NOTHING = "Acme Widgets opened a plant in Ohio."
@@ -86,3 +89,15 @@ def test_it_calls_no_leak_on_a_page_archived_by_the_cutoff(opinion):
 def test_its_failure_leaves_the_page_unchecked(monkeypatch):
     monkeypatch.setattr(weighing, "likelihood", lambda *_: 1 / 0)
     assert verdict(NOTHING) == "unchecked"
+
+
+def test_the_report_does_not_credit_its_dismissals_to_a_reviewer(opinion, run, tmp_path):
+    opinion(0.0)
+    fields = ("case_id", "company", "ticker", "fiscal_period", "period_end_date", "cutoff_iso")
+    cases = write_jsonl(tmp_path / "c.jsonl", [{f: str(getattr(ACME, f)) for f in fields}])
+    pages = write_jsonl(tmp_path / "p.jsonl", [{"url": "https://a.example/1", "text": UNDATED}])
+    done = run("audit", "run", pages, "--cases", cases, "--out", tmp_path / "r", "--workers", 1)
+    said = " ".join(done.stdout.split())
+    assert "1 doubt about short pages was set aside" in said
+    assert "In review" not in said
+    assert json.loads((tmp_path / "r/summary.json").read_text())["decisions"]["dismissed"] == 0
