@@ -21,7 +21,7 @@ _RULES = frozenset(
     )
 )
 _DISMISSES = 0.15  # below this, a suspect finding is set aside
-_SUSPECTS = 0.45  # above this, a page with no finding is suspect
+_SUSPECTS, _SUSPECTS_A_LINE = 0.3, 0.5  # above these, a page with no finding is suspect
 _UPHOLDS, _UPHOLDS_PROOF = 0.8, 0.5  # below these, a leak is only suspect
 _CONFIRMS = 0.9  # above this, a suspect page leaks
 _CONVICTS = 0.97  # and above this, one with no finding
@@ -66,7 +66,9 @@ def weighed(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
 
 def _guess(dossier: Dossier, gist: Gist, chance: float) -> Iterable[Finding]:
     """For a page in which the rules found nothing."""
-    floor = _CONFIRMS if dossier.contradicts_answer else _SUSPECTS
+    floor = _SUSPECTS if gist.has_context else _SUSPECTS_A_LINE
+    if dossier.contradicts_answer:
+        floor = _CONFIRMS
     if chance > floor and not dossier.announces_early and (passage := gist.passage):
         subject = " and ".join(sorted(gist.leads.get(passage, ["the company"])))
         reason = (

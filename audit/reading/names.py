@@ -51,6 +51,7 @@ _IN_APPOSITION = re.compile(
     r", [a-z][^,]{0,60} (?:of|with|to|from|than) (?:[A-Z][^,()]{0,40}\([^,()]{0,12})?"
 )
 _KINDS_OF_COMPANY = frozenset(_WORDS["kinds"].split())
+_OWNS_A_BANK = frozenset({"financial", "bancorp", "bancorporation", "bancshares", "bankshares"})
 _SAME_NAME = 88
 
 _words_of = cache(name_words)
@@ -135,7 +136,7 @@ class Names:
             for word in rest
             if word not in _PLAIN and not any(own.startswith(word) for own in self._own_words)
         ]
-        if not strange:
+        if not strange or (strange == ["bank"] and not _OWNS_A_BANK.isdisjoint(self._own_words)):
             return False
         if ticker := TICKER.match(sentence.folded, end):
             return not re.search(rf"\b{re.escape(self._case.ticker)}\b", ticker[0])

@@ -71,6 +71,11 @@ def is_compared(sentence: Sentence, at: int) -> bool:
     between = _PER_SHARE_ASIDE.sub("", sentence.lower[before[-1].end : at])
     if sentence.find(FORECASTS, before[-1].end, at):
         return False  # "above estimates for the second quarter"
+    if "compare" in before[-1].cues and any(
+        period.start == at and sentence.find(cues("estimate"), period.end, period.end + 2)
+        for period in sentence.periods
+    ):
+        return False  # "past second-quarter forecasts"
     return not _COMPARISON_END.search(between)
 
 

@@ -75,6 +75,7 @@ def test_a_layout_leaks_only_once_it_is_filled_in(layout, leaking, honest):
         "Acme Widgets per share\nMeasure | 1Q26 | 2Q26\nDiluted, as adjusted | 0.43 | 0.47",
         "Acme Widgets EPS\nFQ1 26: est 0.38, act 0.40\nFQ2 26: est 0.42, act 0.43\n"
         "FQ3 26: est 0.44, act 0.47\nFQ4 25: est 0.31, act 0.30",
+        "Exports carry Acme Widgets past Q2 2026 forecasts",
         "Acme Widgets sold a mill. The sale closed August 19, 2026.",
         "At the August 16, 2026 meeting, members approved the contract with Acme Widgets.",
         "The last coil ran through Acme Widgets' plant on Friday, September 11, 2026.",
@@ -127,3 +128,9 @@ def test_a_short_name_that_is_a_word_counts_beside_the_answers_figure():
     assert verdict(told.format("Summit", 4.66), case=case) == "leak"
     assert verdict(told.format("Summit", 1.25), case=case) == "clean"
     assert verdict(told.format("Summit Dairy", 4.66), case=case) == "clean"
+
+
+def test_a_holding_companys_bank_is_no_namesake():
+    case = make_case(company="Quillby Financial Services", ticker="XQZ")
+    text = "Quillby Bank has leased a branch. Quillby beat estimates in Q2 2026."
+    assert verdict(text, case=case) == "leak"
