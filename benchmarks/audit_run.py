@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 
 import click
 
@@ -13,6 +14,7 @@ from benchmarks.commands import CASES, cost_of, write_tables
 from benchmarks.pages import SamplePage, print_row, sample_pages
 from snapshot.files import json_lines, write_jsonl
 
+_PASSES = 5  # before and after, since one is too brief to even out a shared machine's swings
 _NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
 
 
@@ -40,14 +42,16 @@ def main(pages: int, all_cases: bool) -> None:
         path, out = folder / "pages.jsonl", folder / "report"
         sample = pages_about({case["case_id"] for case in cases}, pages)
         write_jsonl(path, (p._asdict() | ({"case_id": None} if all_cases else {}) for p in sample))
-        floor = regex_seconds(path)
+        passes = [regex_seconds(path) for _ in range(_PASSES)]
         ours = cost_of("audit", "run", path, *tables, "--out", out, "--workers", 1, exit_codes=(1,))
+        passes += [regex_seconds(path) for _ in range(_PASSES)]
         rows = sum(1 for _ in json_lines(out / "verdicts.jsonl"))
+    floor = fmean(passes)
     times = ours.cpu_seconds / floor
     print_row(
         f"`audit run`, {CASES} cases, {pages:,} pages of 10 kB, {rows:,} verdicts, one process",
         f"{ours.cpu_seconds:.1f} s of CPU ({times:.0f} times), {ours.peak_mb:.0f} MB",
-        f"one regex pass: {floor:.2f} s",
+        f"one regex pass: {floor:.2f} s ({min(passes):.2f} to {max(passes):.2f})",
         "within 40 times its CPU time; under 500 MB",
         times <= 40 and ours.peak_mb < 500,
     )

@@ -1,8 +1,10 @@
-"""Sparing the garbage collector what stays until the process ends. For commands only."""
+"""Sparing the garbage collector needless work. For commands only."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_OBJECTS_OF_SEVERAL_PAGES = 20_000
 
 
 @contextmanager
@@ -19,3 +21,8 @@ def lasting() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def collect_seldom() -> None:
+    """Reading one page makes enough objects to set off several searches, which find nothing."""
+    gc.set_threshold(_OBJECTS_OF_SEVERAL_PAGES)

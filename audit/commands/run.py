@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from audit.commands.screening import Screening, decisions_option, default_report, screening_options
+from snapshot.lasting import collect_seldom, lasting
 
 _PATH = click.Path(exists=True, path_type=Path)
 
@@ -53,8 +54,10 @@ def command(
     Example:
       audit run corpus.db --cases cases.jsonl --answers answers.csv
     """
-    from audit.engine.run import record_of, run_audit
-    from audit.report import check_out_dir, exit_code, print_summary, write_report
+    with lasting():
+        from audit.engine.run import record_of, run_audit
+        from audit.report import check_out_dir, exit_code, print_summary, write_report
+    collect_seldom()
 
     out = out or default_report(inputs[0])
     check_out_dir(out, redact=redact)
