@@ -124,7 +124,8 @@ class Screen:
             thrown_out = [one for one in findings if one.id in self._dismissed]
             standing = [one for one in findings if one.id not in self._dismissed]
             try:
-                findings = [*weighing.weighed(dossier, standing), *thrown_out]
+                if standing or not thrown_out:  # a guess must not reopen what a reviewer closed
+                    findings = [*weighing.weighed(dossier, standing), *thrown_out]
             except Exception as error:
                 findings = [*findings, _failure(weighing.NAME, error, dossier)]
         findings.sort(key=lambda finding: _RANKS[finding.verdict])

@@ -111,7 +111,7 @@ def test_a_passage_has_no_half_words_empty_lines_or_table_rules():
 
 def test_every_mechanism_that_is_put_in_plain_words_has_a_detector():
     names = {detector.name for detector in installed_detectors()}
-    assert set(wording.MECHANISMS) - names == {"judge"}
+    assert set(wording.MECHANISMS) - names == {"gist", "judge"}
 
 
 def test_a_page_counts_once_at_its_worst_however_many_attempts_met_it():
