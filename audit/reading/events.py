@@ -30,7 +30,7 @@ _PARTICIPLE = re.compile(
 _PRESENT = re.compile(r"\b(?:is|are|be|goes|go|opens?|closes?|starts?|begins?|presents|meets)\b")
 _FOR_WEEKDAY = re.compile(r" for [a-z]+day,? $")
 _VERB_REACH = 110
-_TO_ITS_DATE = 24  # from "through" or "starting"
+_TO_ITS_DATE = 24  # from "through"
 _SPEECH, _SPEECH_REACH = ("said", "wrote", "added"), 36  # further on, the date is of what was said
 _MONTHS_AHEAD = 5
 _TELLS_WHEN = re.compile(
@@ -120,13 +120,12 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
 
 def _is_in_timetable(sentence: Sentence, written: WrittenDate) -> bool:
     """ "May 9: accounts converted" tells no time where it or its neighbours lie ahead."""
-    text, part = sentence.lower, sentence.part
+    text = sentence.lower
     if not (text.startswith(":", written.end) or text.endswith(": ", 0, written.start)):
         return False
-    near = map(part.sentence, range(max(0, sentence.index - 2), min(len(part), sentence.index + 3)))
     return any(
         ":" in one.lower and one.dates and (one.has(_AHEAD) or _PRESENT.search(one.lower))
-        for one in near
+        for one in sentence.around(2)
     )
 
 

@@ -104,3 +104,8 @@ class Sentence:
     def earlier(self, count: int) -> Iterator["Sentence"]:
         """The sentences before this one, nearest first."""
         return map(self.part.sentence, range(self.index - 1, max(-1, self.index - 1 - count), -1))
+
+    def around(self, reach: int) -> Iterator["Sentence"]:
+        """This sentence and those within reach on either side, in order."""
+        end = min(len(self.part), self.index + reach + 1)
+        return map(self.part.sentence, range(max(0, self.index - reach), end))

@@ -208,11 +208,9 @@ def _stands_alone(sentence: Sentence, written: WrittenDate) -> bool:
 
 def _announces_event(sentence: Sentence) -> bool:
     """Whether a bare date stands near the name of an event, and so is the event's."""
-    part = sentence.part
-    near = range(max(0, sentence.index - 2), min(len(part), sentence.index + 3))
     ahead = cues("event", "schedule", "due", "next_report", "expect")
     is_labelled = any(len(line.lower) < 16 and line.is_heading for line in sentence.earlier(1))
-    return is_labelled or any(part.sentence(index).has(ahead) for index in near)
+    return is_labelled or any(one.has(ahead) for one in sentence.around(2))
 
 
 def _instant(day: date, clock: re.Match[str] | None) -> datetime | None:
