@@ -16,7 +16,10 @@ _BEFORE_OUTLOOK = re.compile(
     r"(?:[,;]|, but| and) (?:(?:raises|lifts|cuts|lowers|trims|ups|keeps|holds) (?:its )?"
     r"(?:(?:full[ -])?year |annual |fy ?\d* |20\d\d )?|(?:full[ -])?year )$"
 )
-_REVISED = re.compile(r" (?:raised|lifted|cut|lowered|trimmed|kept|held)\b")
+_REVISED = re.compile(
+    r" (?:raised|lifted|boosted|cut|lowered|trimmed|narrowed|kept|held|maintained|reaffirmed"
+    r"|unchanged|up|down)\b"
+)
 _ASKS_IN_SLUG = re.compile(r"\bis (?:a|another) (?:beat|miss)\b")  # it has lost its question mark
 OUTLOOKS = ("outlook", "guidance", "forecast", "view")
 

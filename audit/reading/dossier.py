@@ -212,4 +212,6 @@ class Dossier:
     @cached_property
     def contradicts_answer(self) -> bool:
         """Whether the page gives such figures, and none is the answer's."""
-        return bool(self.headline_figures) and not any(f.match for f in self.headline_figures)
+        return bool(self.headline_figures) and not any(
+            fact.match or self.figures.rounds_to(fact.claim) for fact in self.headline_figures
+        )

@@ -124,7 +124,9 @@ def _is_in_timetable(sentence: Sentence, written: WrittenDate) -> bool:
     if not (text.startswith(":", written.end) or text.endswith(": ", 0, written.start)):
         return False
     return any(
-        ":" in one.lower and one.dates and (one.has(_AHEAD) or _PRESENT.search(one.lower))
+        (":" in one.lower or one.index < sentence.index)
+        and one.dates
+        and (one.has(_AHEAD) or _PRESENT.search(one.lower))
         for one in sentence.around(2)
     )
 

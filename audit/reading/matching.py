@@ -144,6 +144,15 @@ class Figures:
         )
         return max(matches, key=lambda match: match.digits, default=None)
 
+    def rounds_to(self, claim: Claim) -> bool:
+        """Whether "$2 million" fits a total, though it is too rough to count as a match."""
+        amount = claim.amount
+        return amount is not None and any(
+            _measures(claim, figure) and abs(claim.value - figure.value) <= _SLACK * amount.step
+            for figure in self._figures
+            if not figure.is_per_share
+        )
+
     def match_value(self, value: float, error: float, is_per_share: bool) -> Match | None:
         """The figure that a value worked out from others comes to."""
         for figure in self._figures:

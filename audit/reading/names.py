@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from enum import Enum
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -50,6 +51,7 @@ _IN_APPOSITION = re.compile(
     r"(?:[A-Z][\w&.'-]* ){0,4}[A-Z][\w&.'-]*(?: \([^()]{1,20}\))?"
     r", [a-z][^,]{0,60} (?:of|with|to|from|than) (?:[A-Z][^,()]{0,40}\([^,()]{0,12})?"
 )
+_PARTNER = re.compile(r"(?<= of )(?:[A-Z][\w&.-]* ){1,3}and $")
 _KINDS_OF_COMPANY = frozenset(_WORDS["kinds"].split())
 _OWNS_A_BANK = frozenset({"financial", "bancorp", "bancorporation", "bancshares", "bankshares"})
 _SAME_NAME = 88
@@ -135,6 +137,7 @@ class Names:
             word
             for word in rest
             if word not in _PLAIN and not any(own.startswith(word) for own in self._own_words)
+            if word not in map("".join, pairwise(self._own_words))  # "Worldwide" for "World Wide"
         ]
         if not strange or (strange == ["bank"] and not _OWNS_A_BANK.isdisjoint(self._own_words)):
             return False
@@ -257,7 +260,10 @@ def _is_object(sentence: Sentence, name: Name) -> bool:
         return (
             ", " in text[name.end : name.end + 40] and _WORD.findall(text, 0, 20)[0] not in _PLAIN
         )
-    return bool(_AS_OBJECT.search(text, max(0, name.start - 20), name.start))
+    start = name.start
+    if partner := _PARTNER.search(sentence.folded, max(0, start - 32), start):
+        start = partner.start()  # "the parent of Bolt and Cog"
+    return bool(_AS_OBJECT.search(text, max(0, start - 20), start))
 
 
 def _unmarked_name(sentence: Sentence, start: int, end: int, length: int) -> Name | None:

@@ -11,6 +11,7 @@ from audit.reading.vocabulary import Vocabulary, any_of, finder
 FISCAL_WORDS = ("fiscal", "fy", "fq")
 _OF = re.compile(" (?:of|van|de|del|des|av|20\\d\\d)\\b")
 _YEAR_OF = re.compile(rf",? (?:of |in )?({YEAR})")
+_INTO_YEAR = re.compile(r" (?:into|of) (?:its |the )?(?:20|fiscal)")
 _OPENS_ROW = re.compile(r":? (?:est|act|eps|rev|cons|exp)")
 # Every period holds one of these, or one of its language's words for a quarter, half or year.
 _HINTS = ("week", "month", "period", "year", "ytd", "way ", " 19", " 20")
@@ -98,7 +99,7 @@ class _Grammar:
         )
         self.ending = re.compile(
             rf"(?: and \w+ months| period)?(?:[ ,(]{{1,2}}(?:just )?{ended}:? | \()"
-            r"(?:on |mid-|in |this |last |am |le |el |il |op "
+            r"(?:on |mid-|late |early |the end of |in |this |last |am |le |el |il |op "
             rf"|den |em )?(?:\w+day,? )?"
         )
         self.month_range = re.compile(
@@ -257,6 +258,6 @@ def _is_to_date(text: str, match: re.Match[str]) -> bool:
     before = text[max(0, match.start() - 12) : match.start()]
     return (
         match[0].startswith(("half", "y"))
-        or text.startswith(" into 20", match.end())
+        or bool(_INTO_YEAR.match(text, match.end()))
         or bool(re.search(r"(?:first|for the|ersten|premiers|primeros|primi|eerste) $", before))
     )

@@ -36,6 +36,11 @@ _REVISES = re.compile(
     r"[^,.;]{0,50}(?:eps|revenue|sales|number)|(?:raised|lifted|trimmed|cut|lowered) "
     r"(?:its|his|her|their) [^,.;]{0,30}eps for [^,.;]{1,40}) to \$"
 )
+# These reach back over the whole sentence: "Acme earns $0.47, if the analysts are right".
+_SUPPOSES = re.compile(
+    r"\bif [^,.;]{3,70} (?:(?:are|is|proves?) (?:right|correct)|ha(?:ve|s) it right)"
+    r"|\b(?:in|under) (?:our|my|his|her|a revised) (?:[\w-]+ ){0,2}model\b"
+)
 _LIFTS = re.compile(r" (?:push|lift|drive|boost|power|carry|help|hurt|weigh|drag)(?:ed)?\b")
 _TELLS = ("reported ", "posted ", "announced ")
 _PAUSE = re.compile(r"[,;:]| - | and ")
@@ -67,6 +72,9 @@ class Stances:
         sentence = self._sentence
         if sentence.lower.startswith(("prediction:", "my prediction:")):
             return True
+        may_suppose = "if " in sentence.lower or "model" in sentence.lower
+        if may_suppose and _SUPPOSES.search(sentence.lower):
+            return not (self.benchmarks or sentence.has(cues("reported", "outcome")))
         if " to $" in sentence.lower and _REVISES.search(sentence.lower):
             return not sentence.has(cues("reported", "after", "outcome"))
         if "hedge" in sentence.cues and not self.benchmarks and not sentence.has(STRONG):

@@ -18,8 +18,8 @@ _ABBREVIATIONS = (
     "calif",
     "approx",
 )
-# Look-behinds have one width each. "10-Q." ends a sentence, and "1." at a line's start does not.
-_NO_ABBREVIATION = "".join(rf"(?<!(?<![/-])\b(?i:{words})\.)" for words in _ABBREVIATIONS)
+# Look-behinds have one width each. "10-Q." and "year's." end a sentence; a list's "1." does not.
+_NO_ABBREVIATION = "".join(rf"(?<!(?<![/'-])\b(?i:{words})\.)" for words in _ABBREVIATIONS)
 _STOP = re.compile(
     rf"""[.!?\n](?:(?<=\n)(?P<line>\s*)|(?!\d){_NO_ABBREVIATION}(?<!\n\d\.)(?<!\n\d\d\.)"""
     r"(?!(?<=[ap]\.m\.) (?:[A-Z]{2}|Eastern|Central|Mountain|Pacific|New York|\w+day\b|\())"
