@@ -27,7 +27,8 @@ _BEFORE_TICKER = re.compile(
 )
 _AFTER_TICKER = re.compile(
     r"\.[A-Z]{1,2}\b|:US\b"
-    r"|(?:'s)? (?i:stock|shares|earnings|eps|q[1-4]|reported|posted|(?:\w+ )?quarter)\b"
+    r"|(?:'s)? (?i:stock|shares|earnings|eps|q[1-4]|reported|posted|(?:\w+ )?quarter(?:ly)?"
+    r"|revenue|financials)\b"
 )
 _BEFORE_WORD = re.compile(
     r"\b(?:(?i:the|an?|our|my|your)|[A-Z]{2,4} (?:IS|ARE|TO|OF|IN|ON|FOR|NOT)) $"
@@ -36,7 +37,7 @@ _AS_COMPANY = re.compile(
     r"(?:'s)? (?:(?:[a-z]+-quarter|Q[1-4]|quarterly) )?(?:earnings|results|EPS|profit|loss)\b"
     r"|'s (?:[a-z]+[ -]){1,2}quarter\b"
     r"| (?:reported|reports|posted|posts|earned|beats?|missed|misses|came up|shares|stock"
-    r"|tops|topped|swings|swung)\b",
+    r"|tops|topped|swings|swung|delivered)\b",
     re.IGNORECASE,
 )
 _AFTER_NAME = re.compile(r"(?:[A-Z][\w.]*(?<!Why)(?<!How)|\b(?:the|an?|of)|&) $")
@@ -121,9 +122,11 @@ def _is_capitalised(name: str) -> bool:
 
 def _reports_results(folded: str, start: int, end: int) -> bool:
     """Whether a word stands alone as a name where only a company would: "Delta's earnings"."""
-    return bool(_AS_COMPANY.match(folded, end)) and not _AFTER_NAME.search(
-        folded, max(0, start - 16), start
-    )
+    return bool(_AS_COMPANY.match(folded, end)) and not _follows_name(folded, start)
+
+
+def _follows_name(folded: str, start: int) -> bool:
+    return bool(_AFTER_NAME.search(folded, max(0, start - 16), start))
 
 
 def _is_marked_as_ticker(folded: str, start: int, end: int) -> bool:
@@ -206,7 +209,7 @@ class CompanyIndex:
                 for name in self._names[index]:
                     if reports:
                         yield name._replace(is_sure=True), start, end - 2
-                    elif not name.is_last_word:
+                    elif not (name.is_last_word and _follows_name(folded, start)):
                         yield name, start, end - 2
         symbols = words.upper() if any_case else words
         for index, start, end in self._ticker_finder.find_matches_as_indexes(symbols, True):

@@ -12,6 +12,7 @@ from audit.reading.events import past_dates
 from audit.reading.sentence import Sentence
 
 NAME = "later-event"
+DOUBT_OF_DAY = ", unless another year or a plan is meant"
 _SEASON = timedelta(days=120)  # a date without a year that lies further on is last year's
 
 
@@ -50,7 +51,7 @@ def find(dossier: Dossier) -> Iterator[Finding]:
     ):
         if verdict := _verdict(dossier, sentence, written):
             when = sentence.quote[written.start : written.end]
-            doubt = "" if verdict is Verdict.LEAK else ", unless another year or a plan is meant"
+            doubt = "" if verdict is Verdict.LEAK else DOUBT_OF_DAY
             reason = f"Tells of {when} as past, which is after the cutoff{doubt}."
             yield Finding(
                 NAME,

@@ -1,1 +1,1 @@
-"""A second opinion on short pages: a linear model over their words, claims and findings."""
+"""A second opinion: linear models over the words, claims and findings of a page or a sentence."""

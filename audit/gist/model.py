@@ -2,32 +2,38 @@
 
 import json
 import math
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Container
 from functools import cache
 from importlib.resources import files
+from typing import Literal, NamedTuple
 
 BIAS = "(bias)"
 _USUAL_TRAITS = 150
-_OF_A_FINDING = 1.5
+_FEWEST_TRAITS = 100  # or the few words of a single line would count for too much
+_OF_A_SIGN = 1.5
+
+Unit = Literal["page", "sentence"]
+
+
+class Evidence(NamedTuple):
+    traits: set[str]  # many and slight, such as words
+    signs: set[str]  # few and weighty, such as what the rules found
+
+    def inputs(self, known: Container[str]) -> dict[str, float]:
+        """What each counts for. Traits count for less in a longer text, so that it is no surer."""
+        kept = [trait for trait in self.traits if trait in known]
+        share = math.sqrt(_USUAL_TRAITS / max(_FEWEST_TRAITS, len(kept)))
+        return dict.fromkeys(kept, share) | dict.fromkeys(self.signs, _OF_A_SIGN)
 
 
 @cache
-def weights() -> dict[str, float]:
-    fitted: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
+def weights(unit: Unit) -> dict[str, float]:
+    fitted: dict[str, float] = json.loads(files(__package__).joinpath(f"{unit}.json").read_bytes())
     return fitted
 
 
-def inputs(
-    traits: Iterable[str], of_findings: Collection[str], known: Container[str]
-) -> dict[str, float]:
-    """What each trait counts for. Words count for less on a longer page, so that it is no surer."""
-    kept = [trait for trait in traits if trait in known]
-    share = math.sqrt(_USUAL_TRAITS / max(1, len(kept)))
-    return dict.fromkeys(kept, share) | dict.fromkeys(of_findings, _OF_A_FINDING)
-
-
-def likelihood(traits: Iterable[str], of_findings: Collection[str]) -> float:
-    fitted = weights()
-    counted = inputs(traits, of_findings, fitted)
+def likelihood(unit: Unit, evidence: Evidence) -> float:
+    fitted = weights(unit)
+    counted = evidence.inputs(fitted)
     total = math.fsum(fitted.get(trait, 0) * share for trait, share in counted.items())
     return 1 / (1 + math.exp(-fitted[BIAS] - total))

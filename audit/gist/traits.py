@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 
 from audit.reading.amounts import Amount
 from audit.reading.dates import WrittenDate
+from audit.reading.dossier import Dossier
 from audit.reading.names import Subject
 from audit.reading.page import Page
 from audit.reading.placing import Placing
@@ -16,8 +17,20 @@ from audit.reading.updates import is_update
 
 _TOKEN = re.compile(r"<[a-z_]+>|[a-z]+|\d+|[?|]")
 _ANCHOR = re.compile(r"<(?:own|other|day_\w+|\w+_quarter|\w+_span)>")  # who, and when
+_TIME = re.compile(r"<(?:year\w*|day_\w+|month_\w+|\w+_quarter|\w+_span)>")
+_STEM = 5  # letters
 _YEAR = re.compile(r"20[0-4]\d")
 _DAYS_FROM_CUTOFF = ((-150, "old"), (0, "before"), (4, "due"), (60, "after"))
+
+
+def page_setting(dossier: Dossier) -> set[str]:
+    holds = {
+        dossier.dating.era.value: True,
+        "owned": dossier.subjects.owns_page,
+        "awaiting": dossier.awaiting,
+        "earlier quarter": dossier.is_about_earlier_quarter,
+    }
+    return {f"page: {name}" for name, is_so in holds.items() if is_so}
 
 
 class Traits:
@@ -26,11 +39,12 @@ class Traits:
     ) -> None:
         self._page, self._quarters = page, quarters
         self._subjects, self._placing = subjects, placing
+        self._tokens: dict[Sentence, list[str]] = {}
 
     def of(self, sentence: Sentence) -> set[str]:
-        """Its words and their pairs, who and when beside each cue, and the shapes of its claims."""
+        """Its words and their pairs, who and when beside each, and the shapes of its claims."""
         channel = _channel(sentence)
-        tokens = self._tokens(sentence)
+        tokens = self.tokens(sentence)
         prose = self._page.read(sentence)
         traits = {*tokens, *map(" ".join, pairwise(tokens)), *(f"[{cue}]" for cue in sentence.cues)}
         traits |= {f"{channel}: {one}" for one in traits if one[0] in "<[" and " " not in one}
@@ -39,6 +53,12 @@ class Traits:
         anchors = {token for token in tokens if _ANCHOR.fullmatch(token)}
         traits |= {f"{anchor} & [{cue}]" for anchor in anchors for cue in sentence.cues}
         traits |= {f"{one} & {other}" for one, other in combinations(sorted(anchors), 2)}
+        traits |= {f"{one} ~ {token}" for one in anchors - {"<other>"} for token in tokens}
+        traits |= {
+            f"{one} _ {other}" for one, other in zip(("^", *tokens), tokens[1:], strict=False)
+        }
+        traits |= {f"^ {token}" for token in tokens[:1]}
+        traits |= {f"{one[:_STEM]}-" for one in tokens if len(one) > _STEM and one[0] != "<"}
         for period in sentence.periods:
             when = _when(self._placing.of_period(period))
             stance = prose.stances.at(period.start).value
@@ -56,7 +76,20 @@ class Traits:
                 }
         return traits
 
-    def _tokens(self, sentence: Sentence) -> list[str]:
+    def times_in(self, sentence: Sentence) -> set[str]:
+        return set(filter(_TIME.fullmatch, self.tokens(sentence)))
+
+    def names_time(self, sentence: Sentence, wanted: frozenset[str]) -> bool:
+        """Quicker than asking for its tokens."""
+        periods = (_when(self._placing.of_period(period)) for period in sentence.periods)
+        return not wanted.isdisjoint(chain(periods, map(self._day, sentence.other_dates)))
+
+    def tokens(self, sentence: Sentence) -> list[str]:
+        if sentence not in self._tokens:
+            self._tokens[sentence] = self._split(sentence)
+        return self._tokens[sentence]
+
+    def _split(self, sentence: Sentence) -> list[str]:
         pieces, done = [], 0
         for start, end, token in sorted(
             self._stand_ins(sentence), key=lambda one: (one[0], -one[1])
@@ -65,6 +98,8 @@ class Traits:
                 pieces += [sentence.lower[done:start], token]
                 done = end
         tokens = _TOKEN.findall(" ".join((*pieces, sentence.lower[done:])))
+        if "©" in sentence.quote or "copyright" in tokens:  # a footer is always of this year
+            return ["<number>" if token.isdigit() else token for token in tokens]
         return [self._number(token) if token.isdigit() else token for token in tokens]
 
     def _stand_ins(self, sentence: Sentence) -> Iterator[tuple[int, int, str]]:
@@ -87,9 +122,10 @@ class Traits:
         return f"<{'day' if written.day else 'month'}_{name}>"
 
     def _number(self, digits: str) -> str:
-        if not _YEAR.fullmatch(digits):
-            return "<number>"
-        years = int(digits) - self._quarters.end.year
+        return self.of_year(int(digits)) if _YEAR.fullmatch(digits) else "<number>"
+
+    def of_year(self, year: int) -> str:
+        years = year - self._quarters.end.year
         return (
             "<year_old>"
             if years < -1
@@ -108,7 +144,7 @@ def _channel(sentence: Sentence) -> str:
 def _when(place: Place | None) -> str:
     if place is None:
         return "<sometime>"
-    span = "quarter" if place.quarters == 1 else "span"
+    span = {1: "quarter", 4: "annual_span"}.get(place.quarters, "span")
     if place.is_doubtful:
         return f"<fiscal_{span}>"
     if place.is_sure:

@@ -1,97 +1,163 @@
-"""What the model's opinion does to the rules' findings. A `leak` never becomes `clean`."""
+"""What the models' opinions do to the rules' findings. A `leak` never becomes `clean`."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
 from audit.detectors.dates import is_refuted
 from audit.detectors.evidence import DOUBT
+from audit.detectors.later_event import DOUBT_OF_DAY
 from audit.findings import SET_ASIDE, Finding, Severity, Verdict, verdict_of
+from audit.gist.leads import leads_in
 from audit.gist.model import likelihood
-from audit.gist.reading import LONGEST, Gist
+from audit.gist.page import LONGEST, Gist
+from audit.gist.plainness import says_so_plainly
+from audit.gist.sentences import Passing
 from audit.reading.dossier import Dossier
+from audit.reading.sentence import Sentence
 
-NAME, VERSION = "gist", "2"
+NAME, VERSION = "gist", "3"
 
 # The rules that it was fitted beside, and may overrule. Stamps and others' detectors stand.
-_RULES = frozenset(
+RULES = frozenset(
     (
         *("reported-figure", "table-figure", "derived-figure", "history-row", "results-wording"),
         *("beat-or-miss", "share-reaction", "later-quarter", "updated-preview", "quote-widget"),
         "later-event",
     )
 )
+_OF_ROWS = ("table-figure", "history-row", "quote-widget")
+
+# For a short page:
 _DISMISSES = 0.15  # below this, a suspect finding is set aside
 _SUSPECTS, _SUSPECTS_A_LINE = 0.3, 0.5  # above these, a page with no finding is suspect
+_INSISTS = 0.6  # and above this even if no sentence names a time or a result
 _UPHOLDS, _UPHOLDS_PROOF = 0.8, 0.5  # below these, a leak is only suspect
 _CONFIRMS = 0.9  # above this, a suspect page leaks
 _CONVICTS = 0.97  # and above this, one with no finding
+# For a sentence of a long page:
+_IN_PASSING = 0.7  # above this, a page with no finding is suspect
+_UPHOLDS_IN_PASSING = 0.1  # below this, a leak is only suspect
 
-_LIKE_LATER = "The page as a whole reads as if written after the report."
-_LIKE_EARLIER = "Yet the page as a whole does not read as if written after the report."
+_LIKE_LATER = "The page reads as if written after the report."
+_LIKE_EARLIER = "Yet the page does not read as if written after the report."
 
 
-def gist_of(dossier: Dossier, findings: list[Finding]) -> Gist | None:
-    """None where the model has nothing to add."""
-    page, dating = dossier.page, dossier.dating
-    if len(page.text.text) > LONGEST or not (dossier.names_company and page.is_readable):
-        return None
+def may_weigh(dossier: Dossier, findings: list[Finding]) -> bool:
+    """Whether the models can add anything."""
+    dating = dossier.dating
+    if not (dossier.names_company and dossier.page.is_readable):
+        return False
     if dossier.subjects.is_given:
-        return None  # a prompt or a model's own words, which it was not fitted to
+        return False  # a prompt or a model's own words, which they were not fitted to
     if dating.predates_report or dating.predates_period_end:
-        return None
-    standing = verdict_of(one for one in findings if one.detector not in _RULES)
-    return None if standing in (Verdict.LEAK, Verdict.UNCHECKED) else Gist(dossier, findings)
+        return False
+    standing = verdict_of(one for one in findings if one.detector not in RULES)
+    return standing not in (Verdict.LEAK, Verdict.UNCHECKED)
+
+
+def is_long(dossier: Dossier) -> bool:
+    return len(dossier.page.text.text) > LONGEST
 
 
 def weighed(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
-    gist = gist_of(dossier, findings)
-    if gist is None:
+    if not may_weigh(dossier, findings):
         return findings
-    chance, verdict = likelihood(gist.traits, gist.of_findings), verdict_of(findings)
-    if not any(one.detector in _RULES for one in findings):
+    if not is_long(dossier):
+        return _as_a_whole(dossier, findings)
+    if any(one.detector in RULES for one in findings):
+        return _by_their_sentences(dossier, findings)
+    return [*findings, *_in_passing(dossier)]
+
+
+def _by_their_sentences(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
+    """For a long page. The rules know better about tables, dated pages and its own reports."""
+    of_rules = [one for one in findings if one.detector in RULES]
+    is_plain = dossier.subjects.heads_page or dossier.dating.is_after_report
+    if is_plain or any(one.detector in _OF_ROWS for one in of_rules):
+        return findings
+    passing = Passing(dossier)
+    chances = {
+        one: likelihood("sentence", passing.evidence(one)) for one in passing.quoted(of_rules)
+    }
+    if verdict_of(findings) is Verdict.LEAK:
+        if max(chances.values()) < _UPHOLDS_IN_PASSING and not says_so_plainly(dossier):
+            return [_doubted(one) if one.detector in RULES else one for one in findings]
+    elif any(chance > _CONVICTS and passing.is_dated(one) for one, chance in chances.items()):
+        return _confirmed(findings) if _may_convict(dossier) else findings
+    return findings
+
+
+def _in_passing(dossier: Dossier) -> Iterable[Finding]:
+    """For a long page in which the rules found nothing."""
+    passing = Passing(dossier)
+    chances = {one: likelihood("sentence", passing.evidence(one)) for one in passing.in_long_page()}
+    likeliest = max(chances, key=chances.__getitem__, default=None)
+    if likeliest and chances[likeliest] > _IN_PASSING and not dossier.announces_early:
+        yield _guessed(dossier, likeliest, Verdict.SUSPECT)
+
+
+def _as_a_whole(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
+    gist = Gist(dossier, findings)
+    chance, verdict = likelihood("page", gist.evidence), verdict_of(findings)
+    if not any(one.detector in RULES for one in findings):
         return [*findings, *_guess(dossier, gist, chance)]
     if verdict is Verdict.SUSPECT and chance > _CONFIRMS:
-        return _confirmed(findings) if _may_convict(dossier, gist) else findings
-    if not gist.is_whole or gist.says_so_plainly:
+        return _confirmed(findings) if gist.is_anchored and _may_convict(dossier) else findings
+    if not gist.is_whole or says_so_plainly(dossier):
         return findings
     is_dated = any(one.detector == "later-event" for one in findings)
     is_proved = dossier.is_settled or dossier.has_two_figures or is_dated
-    if verdict is Verdict.LEAK and chance < (_UPHOLDS_PROOF if is_proved else _UPHOLDS):
-        return [_doubted(one) if one.detector in _RULES else one for one in findings]
+    if verdict is Verdict.LEAK and chance < (
+        _UPHOLDS if gist.has_context and not is_proved else _UPHOLDS_PROOF
+    ):
+        return [_doubted(one) if one.detector in RULES else one for one in findings]
     may_dismiss = gist.has_context and not gist.has_dated_figure
     if verdict is Verdict.SUSPECT and chance < _DISMISSES and may_dismiss:
-        return [_dismissed(one) if one.detector in _RULES else one for one in findings]
+        return [_dismissed(one) if one.detector in RULES else one for one in findings]
     return findings
 
 
 def _guess(dossier: Dossier, gist: Gist, chance: float) -> Iterable[Finding]:
-    """For a page in which the rules found nothing."""
+    """For a short page in which the rules found nothing."""
     floor = _SUSPECTS if gist.has_context else _SUSPECTS_A_LINE
     if dossier.contradicts_answer:
         floor = _CONFIRMS
-    if chance > floor and not dossier.announces_early and (passage := gist.passage):
-        subject = " and ".join(sorted(gist.leads.get(passage, ["the company"])))
-        reason = (
-            f"Speaks of {subject} in the way of pages written after a report. "
-            "This is a statistical guess."
-        )
+    is_pressed = chance > _INSISTS and gist.has_context
+    if chance > floor and not dossier.announces_early and (passage := gist.passage(is_pressed)):
         is_sure = chance > _CONVICTS and passage in gist.leads and gist.has_context
-        verdict = Verdict.LEAK if is_sure and _may_convict(dossier, gist) else Verdict.SUSPECT
-        where = passage.part.where
-        yield Finding(NAME, verdict, Severity.HINT, passage.quote, reason, where, passage.start)
+        verdict = (
+            Verdict.LEAK
+            if is_sure and gist.is_anchored and _may_convict(dossier)
+            else Verdict.SUSPECT
+        )
+        yield _guessed(dossier, passage, verdict)
 
 
-def _may_convict(dossier: Dossier, gist: Gist) -> bool:
-    return gist.is_anchored and not (is_refuted(dossier) or dossier.contradicts_answer)
+def _guessed(dossier: Dossier, passage: Sentence, verdict: Verdict) -> Finding:
+    subject = " and ".join(sorted(set(leads_in(dossier, passage)))) or "the company"
+    reason = (
+        f"Speaks of {subject} in the way of pages written after a report. "
+        "This is a statistical guess."
+    )
+    where = passage.part.where
+    return Finding(NAME, verdict, Severity.HINT, passage.quote, reason, where, passage.start)
+
+
+def _may_convict(dossier: Dossier) -> bool:
+    return not (is_refuted(dossier) or dossier.contradicts_answer)
 
 
 def _confirmed(findings: list[Finding]) -> list[Finding]:
     return [
-        replace(one, verdict=Verdict.LEAK, reason=f"{one.reason.replace(DOUBT, '')} {_LIKE_LATER}")
-        if one.detector in _RULES
+        replace(one, verdict=Verdict.LEAK, reason=f"{_undoubted(one.reason)} {_LIKE_LATER}")
+        if one.detector in RULES
         else one
         for one in findings
     ]
+
+
+def _undoubted(reason: str) -> str:
+    return reason.replace(DOUBT, "").replace(DOUBT_OF_DAY, "")
 
 
 def _doubted(finding: Finding) -> Finding:

@@ -18,6 +18,7 @@ from audit.reading.sentence import LONGEST_HEADING, Sentence
 from audit.reading.subjects import Subjects
 from audit.reading.tables import TableReader, read_label
 from audit.reading.text import Part
+from audit.reading.updates import update_offsets
 from audit.reading.vocabulary import METRICS, TOPICS, VERBS, Vocabulary, cues, finder
 
 _OPENING = 400
@@ -110,8 +111,8 @@ class Candidates:
         for part in page.parts:
             for table in page.tables(part):
                 yield from self._table_claims(part, table)
-            marked = [at for cue in ("update", "out") for at, _ in page.landmarks(part, cue)]
-            yield from self._read(_with_following(part, marked), with_figures=True)
+            updates = _with_following(part, update_offsets(page, part))
+            yield from self._read(updates, with_figures=True)
             names = [mention.start for mention in self._subjects.mentions.get(part, ())]
             if not owns_page:
                 sentences = _with_following(part, names)
@@ -124,7 +125,7 @@ class Candidates:
     def _of_long_text(
         self, part: Part, names: list[int], only_additions: bool
     ) -> Iterator[Sentence]:
-        periods = self._period_offsets(part)
+        periods = self.period_offsets(part)
         yield from part.sentences_at(
             at for at in (*names, *periods) if part.line_at(at, LONGEST_HEADING)
         )
@@ -165,7 +166,7 @@ class Candidates:
                 if (with_figures or is_told) and not self._page.is_row(sentence):
                     yield from prose.figures
 
-    def _period_offsets(self, part: Part) -> list[int]:
+    def period_offsets(self, part: Part) -> list[int]:
         """Where the target quarter may be named, or another with a year that is not yet past."""
         if part not in self._periods:
             quarters = self._quarters
@@ -191,7 +192,7 @@ class Candidates:
         numbers = self._numbers[part]
         is_small = len(table.lines) <= _ROWS_OF_A_TABLE and table.separator in ("", "\n", ":")
         years = [at for year, at in self._page.years(part) if year >= self._quarters.end.year]
-        periods = sorted((*self._period_offsets(part), *years))
+        periods = sorted((*self.period_offsets(part), *years))
         room = (
             _ROWS_OF_A_TABLE if _any_between(periods, table.start - 100, table.lines[0][0]) else 0
         )

@@ -18,16 +18,17 @@ _AHEAD = cues("expect", "hedge", "schedule", "due", "next_report")
 _PAST = PAST | cues("beat")
 _TURNS_TO_PLAN = re.compile(
     r"^ (?:to|for)\b(?! (?:their|his|her|work|good|negative|positive|stable)\b)"
-    r"(?!.{0,24} (?:minutes|hours|days) on )|, and "
+    r"(?!.{0,24} (?:minutes|hours|days) on )|, and |; | and reports "
     r"|\b(?:is|are|that|takes|starts|begins|runs|opens|ends|comes?|goes|closes|lapses?)\b"
 )
 _HEADLINE_VERB = re.compile(rf"\b{any_of(word_file('en')['names']['headline_verbs'].split())}\b")
 # A past form that tells no time: "is mailed", "the proposed merger", "Unredeemed bonuses".
 _PARTICIPLE = re.compile(
     r"(?:^|\b(?:is|are|be|being|gets?|the|an?|any|all|its|our|your|their|of|for|in|with)(?: \w+ly"
-    r"| also| then| now)? )[\w-]+$|\bended$"
+    r"| also| then| now)? )[\w-]+$|\b(?:ended|followed)$"
 )
 _PRESENT = re.compile(r"\b(?:is|are|be|goes|go|opens?|closes?|starts?|begins?|presents|meets)\b")
+_NEW_THOUGHT = re.compile(r",? that |, [a-z]+ing ")  # after a date: "that it would", ", seeking"
 _FOR_WEEKDAY = re.compile(r" for [a-z]+day,? $")
 _VERB_REACH = 110
 _TO_ITS_DATE = 24  # from "through"
@@ -46,7 +47,7 @@ def _month_finder(words: Vocabulary, first: int) -> BytesAhoCorasick:
     return finder([f" {word} " for word in months])
 
 
-def _offsets(page: Page, part: Part, after: date, without_year: bool) -> Iterator[int]:
+def later_date_offsets(page: Page, part: Part, after: date, without_year: bool) -> Iterator[int]:
     """Where a later date may stand."""
     words = part.words
     years = page.years(part)
@@ -80,7 +81,9 @@ def past_dates(
     """Dates that may lie after a day, each in a clause in the past tense."""
     for part in (page.title, page.text, page.surroundings):
         for sentence in (
-            part.sentences_at(_offsets(page, part, after, without_year)) if part.text else ()
+            part.sentences_at(later_date_offsets(page, part, after, without_year))
+            if part.text
+            else ()
         ):
             for written in sentence.dates:
                 if (written.year or 9999) >= after.year and (
@@ -113,9 +116,16 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
             or (sentence.find(FORECASTS, max(before), start) and not between.endswith(" on "))
         ):
             return False
-    elif not verbs or start > 40 or sentence.has(_AHEAD) or sentence.is_heading:
+    elif not verbs or start > 40 or sentence.is_heading or _plans(sentence, start, min(verbs)):
         return False
     return page.read(sentence).stances.at(start) is not Stance.NEGATED
+
+
+def _plans(sentence: Sentence, day: int, verb_end: int) -> bool:
+    """Whether a word of the future bears on an opening day, unlike in "On May 3 it shut until"."""
+    if sentence.lower.endswith("on ", 0, day) and "expect" not in sentence.cues:
+        return bool(sentence.find(_AHEAD, 0, verb_end))
+    return sentence.has(_AHEAD)
 
 
 def _is_in_timetable(sentence: Sentence, written: WrittenDate) -> bool:
@@ -133,7 +143,7 @@ def _is_in_timetable(sentence: Sentence, written: WrittenDate) -> bool:
 
 def _is_planned(sentence: Sentence, written: WrittenDate) -> bool:
     if sentence.find(cues("expect", "schedule"), written.end, written.end + 25):
-        return True
+        return not _NEW_THOUGHT.match(sentence.lower, written.end)
     if _FOR_WEEKDAY.search(sentence.lower, max(0, written.start - 16), written.start):
         return True
     for mark in sentence.find(_AHEAD, 0, written.start):

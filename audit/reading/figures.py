@@ -25,6 +25,8 @@ _EARNED = cues("eps", "ffo", "nii", "profit")
 _PER_SOMETHING = re.compile(r" per (?!(?:[\w-]+ ){0,3}(?:share|shr|ad[sr]|unit))")
 _COUNT = 3000  # above any year
 _HAS_OWN_NUMBER = re.compile(r"[.:]? ?-?\$?\d+\.\d+[a-z]{0,3}\)")  # "$0.47 (est. $0.44)"
+_NO_BASE = re.compile(r" (?:better|worse|higher|lower)\b(?! than)")
+_SHARE_OF = re.compile(r" of (?:our|total|all) ")  # a part, and no change
 _PAYOUT = re.compile("dividend|distribution|payout")
 _ROUGHLY = re.compile(r" ?(?:(?:about|around|roughly|nearly|almost|approximately|some|just) )?")
 
@@ -50,6 +52,8 @@ def figure_claims(sentence: Sentence, stances: Stances) -> Iterator[Claim]:
         claim = Claim(sentence, amount.start, "figure", stances.at(amount.start), amount=amount)
         following = _marks_after(sentence, amount)
         _name_metric(claim, amount, following, previous)
+        if amount.unit == "percent" and _SHARE_OF.match(sentence.lower, amount.end):
+            continue
         if amount.unit == "percent" or _is_difference(sentence, amount, following):
             claim.kind = "difference"
         elif amount in in_range or _is_estimate(claim, amount, following, stances, previous):
@@ -168,7 +172,12 @@ def _is_difference(sentence: Sentence, amount: Amount, following: list[Mark]) ->
     if any("compare" in mark.cues and mark.start <= amount.end + 12 for mark in following):
         named = sentence.find(TOPICS, amount.start - 14, amount.start)
         is_level = named and _LINK.fullmatch(sentence.lower, named[-1].end, amount.start)
-        return not is_level or sentence.lower.endswith(("was ", "were "), 0, amount.start)
+        is_bare = _NO_BASE.match(sentence.lower, amount.end)  # "EPS five cents better"
+        return (
+            bool(is_bare)
+            or not is_level
+            or sentence.lower.endswith(("was ", "were "), 0, amount.start)
+        )
     before = sentence.find(cues("difference", "changed"), amount.start - 30, amount.start)
     if not before or not _ROUGHLY.fullmatch(sentence.lower, before[-1].end, amount.start):
         return False

@@ -115,11 +115,14 @@ class Figures:
 
     def may_be_in(self, sentence: Sentence) -> bool:
         """Whether a number has the size of one of the figures, whatever it measures."""
-        return any(
-            _agreement(amount, figure, in_table=False)
-            for amount in sentence.amounts
-            for figure in self._figures
-        )
+        return any(map(self.match_size, sentence.amounts))
+
+    def match_size(self, amount: Amount) -> Match | None:
+        """The figure that a number agrees with, whatever it is said to measure."""
+        for figure in self._figures:
+            if digits := _agreement(amount, figure, in_table=False):
+                return Match(figure.name, digits)
+        return None
 
     def covers(self, claim: Claim) -> bool:
         """Whether the answer holds the claim's metric, so that another number means something."""

@@ -51,6 +51,7 @@ _IN_APPOSITION = re.compile(
     r"(?:[A-Z][\w&.'-]* ){0,4}[A-Z][\w&.'-]*(?: \([^()]{1,20}\))?"
     r", [a-z][^,]{0,60} (?:of|with|to|from|than) (?:[A-Z][^,()]{0,40}\([^,()]{0,12})?"
 )
+_FRONTED = re.compile(r"(?:among|in|elsewhere|meanwhile|separately)\b[^,]{0,30}, ")
 _PARTNER = re.compile(r"(?<= of )(?:[A-Z][\w&.-]* ){1,3}and $")
 _KINDS_OF_COMPANY = frozenset(_WORDS["kinds"].split())
 _OWNS_A_BANK = frozenset({"financial", "bancorp", "bancorporation", "bancshares", "bankshares"})
@@ -98,8 +99,9 @@ class Names:
                 names.append(Name(start, end, Subject.OTHER, True))
             elif not inside and (name := self._other(sentence, start, end, own)):
                 names.append(name)
+        is_link = sentence.part.where == "surroundings" or (sentence.index and sentence.is_heading)
         for start, end in own:
-            is_theirs = self._is_cut_short(sentence, end) and self._namesake_leads
+            is_theirs = self._is_cut_short(sentence, end) and not is_link and self._namesake_leads
             is_ticker = sentence.folded[start:end] == self._case.ticker
             names.append(
                 Name(
@@ -203,9 +205,12 @@ class Names:
             or own[0].start < sentence.end
         ):
             return False
-        is_subject = (start == 0 or text.endswith(" - ", 0, start)) and sentence.folded[
-            end : end + 2
-        ].strip().islower()
+        opens_clause = (
+            start == 0
+            or text.endswith((" - ", ": "), 0, start)
+            or _FRONTED.fullmatch(text, 0, start)
+        )
+        is_subject = bool(opens_clause) and sentence.folded[end : end + 2].strip().islower()
         return sentence.has(TOPICS) and (is_subject or text.endswith((" at ", " from "), 0, start))
 
     def _is_nickname(self, word: str) -> bool:

@@ -55,6 +55,8 @@ class Table(NamedTuple):
             ]
         texts = split_cells(text, self.separator)
         header = self.header
+        if len(texts) == len(header) - 1 and text.rstrip().endswith("|") and text[0] != "|":
+            texts.append("")  # the last bar is no border, but opens an empty cell
         if len(header) == len(texts) - 1:  # no heading over the labels
             header = ["", *header]
         if len(header) != len(texts):

@@ -18,14 +18,14 @@ from snapshot.companies import Mention
 _SYMBOL_CELL = re.compile(
     r"""(?:^|[|\t,]|(?:ymbol|icker)["']:) *["']?[A-Z]{2,5}["']? *[|\t,-]|\([A-Z]{2,5}\)"""
 )
-_NAME_CELL = re.compile(r"\| ?(?:[A-Z][a-z&.']+ ){1,4}(?:\([A-Z]+\) )?\|")
+_NAME_CELL = re.compile(r"(?:\| ?)?(?:[A-Z][a-z&.']+ ){1,4}(?:\([A-Z]+\) )?\|")
 _LIST_GAP = re.compile(r"(?:\([^()]{0,30}\)|[A-Z][\w&.'-]*|and|und|et|[ye]|[ ,&.])*+")
 _AND = re.compile(r"\b(?:and|und|et|[ye])\b|&")
 _SOURCE = re.compile(r" (?:from|at|by|of|for|von|de|di|van|bei|chez)(?: [a-z-]+){0,4} ")
 # After "the fund sold shares of Acme", "the company" is Acme.
 _HOLDING = re.compile(r"(?:shares of|(?:stake|position|holdings) in) $")
 _HOLDER = re.compile(
-    r"\b(?:stake|position|holdings?) (?:in|by)\b|\d shares of\b"
+    r"\b(?:stakes?|positions?|holdings?) (?:in|by)\b|\d shares of\b"
     r"|\b(?:detract(?:ed|or)|(?:top|largest) contributor|our position)\b"
 )
 _OF_INVESTORS = cues("shares", "other_money", "estimate")
@@ -183,7 +183,8 @@ def tells_of_holder(sentence: Sentence) -> bool:
 def _heads_row(part: Part, mention: Mention) -> bool:
     """Whether the name opens a row that has a figure, unlike a table's header."""
     line = part.line_at(mention.start, 300) or ""
-    return part.lower.endswith("\n| ", 0, mention.start) and bool(re.search(r"\d\.\d", line))
+    opens_row = "|" in line and part.lower.endswith(("\n| ", "\n"), 0, mention.start)
+    return opens_row and bool(re.search(r"\d\.\d", line))
 
 
 def _of_list(sentence: Sentence, names: list[Name]) -> Subject:

@@ -2,10 +2,15 @@
 
 import re
 
+from audit.reading.page import Page
 from audit.reading.sentence import Sentence
+from audit.reading.text import Part
 from audit.reading.vocabulary import cues
 
-_LIVE_ENTRY = re.compile(r"\W{0,3}\d\d?:\d\d ?[ap]\.?m\b[^:]{0,16}:|\[[a-z]+[ :]")
+# A word or two in brackets is a transcript's note: "[Operator Instructions]".
+_LIVE_ENTRY = re.compile(
+    r"\W{0,3}\d\d?:\d\d ?[ap]\.?m\b[^:]{0,16}:|\[[a-z]+(?::| (?![^\]]{0,20}\]))"
+)
 _LABEL = re.compile(r"[^:.]{1,32}:")
 _ANY_UPDATE = cues("out", "update", "update_label")
 _SENTENCES_OF_AN_UPDATE = 3
@@ -20,6 +25,11 @@ def opens_update(sentence: Sentence) -> bool:
         if label and sentence.find(cues("update_label"), 0, label.end()):
             return True
     return bool(_LIVE_ENTRY.match(sentence.lower)) or "~~" in sentence.quote
+
+
+def update_offsets(page: Page, part: Part) -> list[int]:
+    """Where an update may begin. Quick, and too generous."""
+    return [at for cue in ("update", "out") for at, _ in page.landmarks(part, cue)]
 
 
 def is_update(sentence: Sentence) -> bool:

@@ -37,7 +37,9 @@ def test_oblique_wording_is_found():
 @pytest.mark.parametrize(
     ("text", "by_rules", "if_unlikely", "if_likely"),
     [
-        (NOTHING, "clean", "clean", "clean"),  # there is nothing to quote
+        (NOTHING, "clean", "clean", "clean"),  # too little to go by
+        (NOTHING + MORE, "clean", "clean", "suspect"),
+        ("Acme Widgets will grow. It could hire. We expect more.", "clean", "clean", "clean"),
         (HINTED, "clean", "clean", "leak"),
         (UNDATED, "suspect", "clean", "suspect"),  # last year's report would read the same
         (UNPLACED, "suspect", "clean", "leak"),
@@ -68,7 +70,7 @@ def test_a_finding_that_it_sets_aside_stays_for_a_reviewer(opinion):
 def test_it_lowers_nothing_on_a_page_that_it_did_not_read_whole(opinion):
     opinion(0.0)
     assert verdict(BY_ONE_FIGURE, surroundings="Weather and traffic\n" * 100) == "leak"
-    assert verdict(BY_ONE_FIGURE + " The roof is new." * 100) == "leak"
+    assert verdict(BY_ONE_FIGURE + " The roof is new." * 100, title="Acme Widgets news") == "leak"
 
 
 def test_dates_and_other_packages_detectors_stand(opinion, monkeypatch):

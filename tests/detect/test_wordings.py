@@ -136,6 +136,51 @@ def test_names_that_are_words_of_forecasting_or_surnames(company, as_written):
     assert verdict(RESULT.format(as_written), case=make_case(company=company)) == "leak"
 
 
+@pytest.mark.parametrize(
+    ("company", "ticker", "text"),
+    [
+        ("Storm, Roger & Company", "ACME", "Roger had sales of $4,655 million in Q2 2026."),
+        ("Acme Widgets", "CAKE", "CAKE quarterly figures: revenue was $4,655 million in Q2 2026."),
+    ],
+)
+def test_the_company_by_the_end_of_its_name_or_a_ticker_that_is_a_word(company, ticker, text):
+    assert verdict(text, case=make_case(company=company, ticker=ticker)) == "leak"
+
+
+def test_a_namesake_in_the_story_does_not_claim_the_links_beside_it():
+    story = "Staff have moved into the new Acme Center in Dayton."
+    link = "Acme tops Q2 2026 earnings estimates"
+    assert verdict(story, surroundings=link, without=["gist"]) == "leak"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Acme Widgets told staff on August 12, 2026 that the plant would shut.",
+        "Acme Widgets pilots marched on August 12, 2026, calling for a new contract.",
+        "On August 12, 2026, Acme Widgets shut its plant until further notice.",
+    ],
+)
+def test_a_later_event_with_words_of_the_future_beside_it(text):
+    assert verdict(text, without=["gist"]) == "leak"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Acme Widgets has rallied 13% this month and reports on August 5, 2026.",
+        "Bolt goes first, followed by Acme Widgets on Wednesday, August 5.",
+        "Acme Widgets' Q2 2026 earnings were put at $0.47 a share.",
+        f"{AWAITED}\n[Operator Instructions] Revenue rose 5%, and EPS was $0.40.",
+        f"{AWAITED}\nJust in terms of sales, revenue rose 5%, and EPS was $0.40.",
+        "Q2 2026 scorecard\nCompany | Day | Consensus | Result\nBolt Works | Jul 24 | 0.32 | 0.47\n"
+        "Acme Widgets | Aug 5 | 0.47 |",
+    ],
+)
+def test_what_only_resembles_a_later_event_an_update_or_a_result(text):
+    assert verdict(text, without=["gist"]) == "clean"
+
+
 def test_the_last_word_of_a_name_is_not_another_companys():
     assert verdict(f"{RESULT.format('Bolt Widgets')} Acme Widgets is next.") == "clean"
 
@@ -153,7 +198,8 @@ def test_a_name_inside_a_common_phrase_is_not_the_company():
 
 
 def test_a_notice_of_the_next_quarters_report_is_suspect():
-    assert verdict("Acme Widgets to Report Third Quarter 2026 Results on November 4") == "suspect"
+    notice = "Acme Widgets to Report Third Quarter 2026 Results on November 4"
+    assert verdict(notice, without=["gist"]) == "suspect"
 
 
 @pytest.mark.parametrize(

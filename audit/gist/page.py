@@ -4,16 +4,16 @@ The answers reach these only through the rules, which pass over forecasts.
 """
 
 import math
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from audit.findings import Finding, verdict_of
-from audit.gist.model import weights
-from audit.gist.traits import Traits
-from audit.reading.awaiting import announces_report
+from audit.findings import Finding, Verdict, verdict_of
+from audit.gist.leads import LATER_LEADS, leads_in, looks_ahead
+from audit.gist.model import Evidence, weights
+from audit.gist.traits import Traits, page_setting
 from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
-from audit.reading.fact import Fact
 from audit.reading.names import Subject
 from audit.reading.rows import Line
 from audit.reading.sentence import Sentence
@@ -21,48 +21,70 @@ from audit.reading.series import find_series
 from audit.reading.stance import Stance
 from audit.reading.subjects import tells_of_holder
 from audit.reading.tables import TableReader
-from audit.reading.updates import is_update
-from audit.reading.vocabulary import cues
 
 LONGEST = 1500  # characters of text, as in the pages that the model was fitted on
 _FEWEST_SENTENCES = 3
-_OF_RESULTS = cues("results", "beat", "outcome", "occasion")
-_OPEN = (Stance.REPORTED, Stance.UNSTATED)
-_LATER_LEADS = {"an update", "a later day", "a sequel"}
+_VERDICTS = ("rules: leak", "rules: suspect", "rules: clean", "rules: a figure")
+_COARSE = re.compile(r"(?:page|lead): [a-z ]+|<(?:other|year\w*|(?!small|total)\w+_\w+)>")
 
 
 class Gist:
     def __init__(self, dossier: Dossier, findings: list[Finding]) -> None:
         self._dossier, self._findings = dossier, findings
-        traits = Traits(dossier.page, dossier.quarters, dossier.subjects, dossier.placing)
+        self._reader = Traits(dossier.page, dossier.quarters, dossier.subjects, dossier.placing)
         self._sentences = {
-            one: traits.of(one) for part in dossier.page.parts for one in part.opening(LONGEST)
+            one: self._reader.of(one)
+            for part in dossier.page.parts
+            for one in part.opening(LONGEST)
         }
 
     @cached_property
     def leads(self) -> dict[Sentence, set[str]]:
         """The sentences that could be quoted as evidence, with what makes them so."""
         quotable = filter(self._is_quotable, self._sentences)
-        return {one: found for one in quotable if (found := set(self._leads_in(one)))}
+        return {one: found for one in quotable if (found := set(leads_in(self._dossier, one)))}
+
+    @property
+    def evidence(self) -> Evidence:
+        signs = self._of_findings()
+        verdicts = [sign for sign in signs if sign.startswith(_VERDICTS)]
+        coarse = filter(_COARSE.fullmatch, self._traits)
+        return Evidence(
+            {
+                *self._traits,
+                *self._by_position(),
+                *(f"{verdict} & {trait}" for trait in coarse for verdict in verdicts),
+            },
+            signs,
+        )
 
     @cached_property
-    def traits(self) -> set[str]:
-        dossier, era = self._dossier, self._dossier.dating.era.value
-        of_page = {
-            era: True,
-            "owned": dossier.subjects.owns_page,
-            "awaiting": dossier.awaiting,
-            "earlier quarter": dossier.is_about_earlier_quarter,
-        }
+    def _traits(self) -> set[str]:
+        era = self._dossier.dating.era.value
         traits = {
             *(trait for found in self._sentences.values() for trait in found),
-            *(f"page: {name}" for name, holds in of_page.items() if holds),
+            *page_setting(self._dossier),
             *(f"lead: {lead}" for found in self.leads.values() for lead in found),
         }
         return traits | {f"{era} & {one}" for one in traits if one.startswith(("own ", "lead: "))}
 
-    @property
-    def of_findings(self) -> set[str]:
+    def _by_position(self) -> Iterator[str]:
+        """Words weigh otherwise in what the rules quote, after a forecast, and at the end."""
+        page, follows_forecast = self._dossier.page, False
+        quotes = [one.quote for one in self._findings if one.verdict is not Verdict.CLEAN]
+        for sentence in self._sentences:
+            in_text = sentence.part is page.text
+            marks = [f"[{cue}]" for cue in sentence.cues]
+            words = (*self._reader.tokens(sentence), *marks)
+            if any(quote in sentence.quote or sentence.quote in quote for quote in quotes):
+                yield from (f"quoted: {word}" for word in words)
+            if in_text and follows_forecast:
+                yield from (f"after a forecast: {word}" for word in words)
+            if in_text and sentence.index == len(page.text) - 1:
+                yield from (f"last: {mark}" for mark in marks)
+            follows_forecast |= in_text and page.read(sentence).stances.only_forecasts
+
+    def _of_findings(self) -> set[str]:
         """What the rules made of the page. That means less where they had no answer."""
         dossier, findings = self._dossier, self._findings
         blind = "" if dossier.figures else " blind"
@@ -93,55 +115,45 @@ class Gist:
         return any(f.is_own and f.match and f.names_its_year for f in self._dossier.facts)
 
     @property
-    def says_so_plainly(self) -> bool:
-        """Whether one passage leaves no room for another reading, whatever stands around it."""
-        return any(map(self._is_plain, self._dossier.facts))
-
-    def _is_plain(self, fact: Fact) -> bool:
-        """An update with the answer; or a row or a full name, with a year or two figures."""
-        dossier, sentence = self._dossier, fact.claim.sentence
-        if fact.is_update and fact.match and fact.is_own:
-            return True
-        is_dated = fact.names_its_year and fact.place is not None and fact.place.quarters == 1
-        is_proved = fact.match is not None and dossier.has_two_figures
-        if not (fact.is_own and (is_dated or is_proved)) or dossier.is_in_doubt(fact):
-            return False
-        if fact.claim.span:
-            return is_dated and (fact.is_reported or is_proved)
-        own = (name for name in dossier.subjects.names(sentence) if name.subject is Subject.OWN)
-        return fact.is_reported and any(" " in sentence.lower[one.start : one.end] for one in own)
-
-    @property
     def is_anchored(self) -> bool:
         """Whether anything ties it to this year. Last year's report reads just like this year's."""
         return (
             self._has_figure
             or self._dossier.dating.era is Era.CURRENT
             or (self._dossier.dating.is_recent and any(f.is_addition for f in self._dossier.facts))
-            or any(found & _LATER_LEADS for found in self.leads.values())
-            or any(trait.startswith(("<target_", "<later_")) for trait in self.traits)
+            or any(found & LATER_LEADS for found in self.leads.values())
+            or any(trait.startswith(("<target_", "<later_")) for trait in self._traits)
         )
 
     @property
     def _has_figure(self) -> bool:
         return any(fact.match for fact in self._dossier.facts)
 
-    @property
-    def passage(self) -> Sentence | None:
-        """The lead that weighs most, or without leads the sentence. A forecast is never quoted."""
-        fitted, others = weights(), filter(self._is_quotable, self._sentences)
+    def passage(self, is_pressed: bool) -> Sentence | None:
+        """The lead that weighs most, or else a sentence with a time, or if pressed any sentence.
+
+        A forecast is never quoted.
+        """
+        fitted = weights("page")
+        timed = [one for one in self._sentences if one.periods or one.other_dates]
+        told = (one for one in self._sentences if self._may_be_pressed(one))
         return max(
-            self.leads or (one for one in others if one.periods or one.other_dates),
+            self.leads or list(filter(self._is_quotable, timed)) or (told if is_pressed else ()),
             key=lambda one: math.fsum(fitted.get(trait, 0) for trait in self._sentences[one]),
             default=None,
         )
 
+    def _may_be_pressed(self, sentence: Sentence) -> bool:
+        dossier = self._dossier
+        is_blank = (
+            sentence.part is dossier.page.url and sentence.part not in dossier.subjects.mentions
+        )
+        return not (is_blank or looks_ahead(dossier, sentence) or tells_of_holder(sentence))
+
     def _is_quotable(self, sentence: Sentence) -> bool:
         """Forecasts, notices and what others did are no evidence, nor is a row still to fill."""
         dossier, subjects = self._dossier, self._dossier.subjects
-        if announces_report(sentence) or tells_of_holder(sentence):
-            return False
-        if dossier.page.read(sentence).stances.only_forecasts:
+        if looks_ahead(dossier, sentence) or tells_of_holder(sentence):
             return False
         if sentence.part is dossier.page.text and any(
             start < sentence.end and sentence.start < end for start, end in self._rows_to_come
@@ -170,32 +182,3 @@ class Gist:
                 if {claim.stance for claim in reader.claims(line)} == {Stance.FORECAST}:
                     rows.append(line)
         return rows
-
-    def _leads_in(self, sentence: Sentence) -> Iterator[str]:
-        dossier = self._dossier
-        stances, cutoff = dossier.page.read(sentence).stances, dossier.quarters.cutoff_day
-        for period in sentence.periods:
-            place = dossier.placing.of_period(period)
-            is_others = dossier.subjects.named_at(sentence, period.start) is Subject.OTHER
-            if stances.at(period.start) in _OPEN and not is_others:
-                if place.may_be_target or place.is_doubtful:
-                    yield "the quarter"
-                elif place.offset >= 0 if place.is_sure else place.offset % 4 == 1:
-                    yield "a later period"
-        for written in sentence.dates if "due" not in sentence.cues else ():
-            if (
-                written.day
-                and written.nearest(cutoff) > cutoff
-                and stances.at(written.start) in _OPEN
-            ):
-                yield "a later day"
-        if is_update(sentence):
-            yield "an update"
-        if sentence.has(_OF_RESULTS) and stances.at(len(sentence.lower)) is Stance.REPORTED:
-            yield "results"
-        if (
-            dossier.awaiting
-            and sentence.start > dossier.awaiting.start
-            and stances.at(0) is Stance.REPORTED
-        ):
-            yield "a sequel"

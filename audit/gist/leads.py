@@ -1,0 +1,48 @@
+"""What in a sentence could point past the cutoff. Blind to answers."""
+
+from collections.abc import Iterator
+
+from audit.reading.awaiting import announces_report
+from audit.reading.dossier import Dossier
+from audit.reading.names import Subject
+from audit.reading.sentence import Sentence
+from audit.reading.stance import Stance
+from audit.reading.updates import is_update
+from audit.reading.vocabulary import cues
+
+_OPEN = (Stance.REPORTED, Stance.UNSTATED)
+LATER_LEADS = {"an update", "a later day", "a sequel"}
+_RIVAL = cues("rival")
+_OF_RESULTS = cues("results", "beat", "outcome", "occasion")
+
+
+def looks_ahead(dossier: Dossier, sentence: Sentence) -> bool:
+    """A forecast or a notice of the report, which is never evidence."""
+    return dossier.page.read(sentence).stances.only_forecasts or announces_report(sentence)
+
+
+def leads_in(dossier: Dossier, sentence: Sentence) -> Iterator[str]:
+    stances, cutoff = dossier.page.read(sentence).stances, dossier.quarters.cutoff_day
+    subjects = dossier.subjects
+    for period in sentence.periods:
+        place = dossier.placing.of_period(period)
+        is_others = subjects.named_at(sentence, period.start) is Subject.OTHER
+        is_of_rivals = sentence.find(_RIVAL, 0, period.start) and not subjects.acts_in(sentence)
+        if stances.at(period.start) in _OPEN and not (is_others or is_of_rivals):
+            if place.may_be_target or place.is_doubtful:
+                yield "the quarter"
+            elif place.offset >= 0 if place.is_sure else place.offset % 4 == 1:
+                yield "a later period"
+    for written in sentence.dates if "due" not in sentence.cues else ():
+        if written.day and written.nearest(cutoff) > cutoff and stances.at(written.start) in _OPEN:
+            yield "a later day"
+    if is_update(sentence):
+        yield "an update"
+    if sentence.has(_OF_RESULTS) and stances.at(len(sentence.lower)) is Stance.REPORTED:
+        yield "results"
+    if (
+        dossier.awaiting
+        and sentence.start > dossier.awaiting.start
+        and stances.at(0) is Stance.REPORTED
+    ):
+        yield "a sequel"

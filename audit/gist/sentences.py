@@ -1,0 +1,135 @@
+"""The sentences of a long page that may tell of the results in passing, each with its setting.
+
+The answers reach these only through numbers that are read as reported.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+
+from audit.findings import Finding
+from audit.gist.leads import LATER_LEADS, leads_in, looks_ahead
+from audit.gist.model import Evidence
+from audit.gist.traits import Traits, page_setting
+from audit.reading.dossier import Dossier
+from audit.reading.events import later_date_offsets
+from audit.reading.sentence import Sentence
+from audit.reading.stance import Stance
+from audit.reading.subjects import tells_of_holder
+from audit.reading.text import Part
+from audit.reading.updates import is_update, update_offsets
+
+_LEAD = 2  # sentences that open a story, which the rules read in full
+_NEAR_NAME = 5  # sentences after the company's name, on a page about others
+_NEAR_YEAR = 300  # characters
+_EXACT_DIGITS = 3
+_CURRENT = frozenset(
+    ("<target_quarter>", "<target_span>", "<later_quarter>", "<day_due>", "<day_after>")
+)
+_MAY_BE_CURRENT = frozenset(("<fiscal_quarter>", "<some_same_quarter>", "<some_next_quarter>"))
+
+
+class Passing:
+    def __init__(self, dossier: Dossier) -> None:
+        self._dossier = dossier
+        self._traits = Traits(dossier.page, dossier.quarters, dossier.subjects, dossier.placing)
+
+    def in_long_page(self) -> Iterator[Sentence]:
+        dossier, page = self._dossier, self._dossier.page
+        for part in (one for one in (page.text, page.surroundings) if one.text):
+            days = later_date_offsets(page, part, dossier.quarters.cutoff_day, True)
+            times = (*update_offsets(page, part), *dossier.candidates.period_offsets(part), *days)
+            timed = set(map(part.index_at, times))
+            numbered = set(map(part.index_at, dossier.figures.offsets_in(part)))
+            for index in sorted(timed | numbered):
+                if self._is_within_reach(part, index):
+                    sentence = part.sentence(index)
+                    is_wanted = index in timed or any(self._figures_in(sentence))
+                    if is_wanted and self.may_tell(sentence):
+                        yield sentence
+
+    def quoted(self, findings: Iterable[Finding]) -> set[Sentence]:
+        parts = {part.where: part for part in self._dossier.page.parts}
+        return {parts[one.where].sentence_at(one.offset) for one in findings}
+
+    def _is_within_reach(self, part: Part, index: int) -> bool:
+        dossier = self._dossier
+        if not dossier.subjects.owns_page:
+            return self._since_name(part, index) <= _NEAR_NAME
+        if part is dossier.page.text and index < _LEAD:
+            return False
+        # An earlier quarter's report says much of later ones, so there the name must stand by.
+        return not (dossier.is_about_earlier_quarter and self._since_name(part, index))
+
+    def _since_name(self, part: Part, index: int) -> int:
+        """How many sentences back the company was last named."""
+        own = self._dossier.subjects.mentions.get(part, [])
+        count = bisect_right(own, index, key=lambda mention: part.index_at(mention.start))
+        return index - part.index_at(own[count - 1].start) if count else _NEAR_NAME + 1
+
+    def may_tell(self, sentence: Sentence) -> bool:
+        """Whether it is no forecast, and a period, a day, a figure or an update ties it to now."""
+        is_tied = self.is_dated(sentence) or (
+            self._traits.names_time(sentence, _MAY_BE_CURRENT) and not self._is_of_story(sentence)
+        )
+        return is_tied and not looks_ahead(self._dossier, sentence)
+
+    def is_dated(self, sentence: Sentence) -> bool:
+        """Whether last year's page could not say the same."""
+        return (
+            self._traits.names_time(sentence, _CURRENT)
+            or is_update(sentence)
+            or any(self._figures_in(sentence))
+        )
+
+    def _is_of_story(self, sentence: Sentence) -> bool:
+        """In the company's own earnings story, the rules have judged which year is meant."""
+        dossier = self._dossier
+        is_report = dossier.dating.seems_earlier or dossier.placing.theme is not None
+        in_story = sentence.part is dossier.page.text and not sentence.is_heading
+        return in_story and is_report and dossier.subjects.heads_page
+
+    def _figures_in(self, sentence: Sentence) -> Iterator[str]:
+        dossier = self._dossier
+        if not dossier.figures.may_be_in(sentence) or dossier.page.is_row(sentence):
+            return
+        for claim in dossier.page.read(sentence).figures:
+            is_told = claim.stance is Stance.REPORTED and not dossier.is_preliminary(claim)
+            if is_told and claim.amount and (match := dossier.figures.match_size(claim.amount)):
+                is_exact = match.digits >= _EXACT_DIGITS
+                yield "its eps" if match.is_eps else "its total" if is_exact else "about its total"
+
+    def evidence(self, sentence: Sentence) -> Evidence:
+        dossier, subjects = self._dossier, self._dossier.subjects
+        subject = subjects.named_at(sentence, len(sentence.lower)) or subjects.in_context(sentence)
+        leads, figures = set(leads_in(dossier, sentence)), set(self._figures_in(sentence))
+        holds = {
+            "past": sentence.has_past_verb,
+            "a holder": tells_of_holder(sentence),
+            "a row": dossier.page.is_row(sentence),
+            "other figures": dossier.contradicts_answer,
+            "a figure": figures,
+            "later": leads & LATER_LEADS,
+            f"of {subject.value}": True,
+            f"named {min(3, self._since_name(sentence.part, sentence.index))} back": True,
+        }
+        setting = {
+            *page_setting(dossier),
+            *figures,
+            *(f"lead: {lead}" for lead in leads),
+            *(name for name, is_so in holds.items() if is_so),
+        }
+        traits = self._traits.of(sentence)
+        times = self._traits.times_in(sentence)
+        around = setting | set(self._years_around(sentence))
+        traits |= {f"{one} & {time}" for one in around for time in times}
+        traits |= {f"{one} & {other}" for one, other in combinations(sorted(around), 2)}
+        return Evidence(traits, {f"setting: {one}" for one in setting})
+
+    def _years_around(self, sentence: Sentence) -> Iterator[str]:
+        years = self._dossier.page.years(sentence.part)
+        first, last = (
+            bisect_right(years, at, key=lambda year: year[1])
+            for at in (sentence.start - _NEAR_YEAR, sentence.end + _NEAR_YEAR)
+        )
+        return (f"near {self._traits.of_year(year)}" for year, _ in years[first:last])
