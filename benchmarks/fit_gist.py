@@ -4,7 +4,6 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,7 +51,7 @@ def of_long_page(
 ) -> dict[Sentence, bool]:
     """The sentences that the model is asked about, each with whether it gives the page away."""
     passing = Passing(dossier)
-    asked = (*passing.in_long_page(), *sorted(passing.quoted(findings), key=attrgetter("start")))
+    asked = (*passing.in_long_page(), *passing.quoted(findings))
     return {sentence: _is_among(sentence, giveaways) for sentence in asked}
 
 

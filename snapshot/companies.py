@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from importlib.resources import files
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from snapshot.cases import Case
 from snapshot.folding import fold, only_words
@@ -144,9 +144,9 @@ def _is_word(folded: str, start: int, end: int) -> bool:
     return bool(_BEFORE_WORD.search(folded, max(0, start - 12), start))
 
 
-def _finder(phrases: Collection[str]) -> AhoCorasick:
+def _finder(phrases: Collection[str]) -> BytesAhoCorasick:
     kind = Implementation.DFA if len(phrases) <= _MOST_FOR_DFA else None
-    return AhoCorasick(list(phrases), implementation=kind)
+    return BytesAhoCorasick([phrase.encode() for phrase in phrases], implementation=kind)
 
 
 class CompanyIndex:
@@ -203,15 +203,14 @@ class CompanyIndex:
         words = f" {only_words(folded)} "
         lower = words.lower()
         lacks_capitals = any_case or lower == words
-        for index, start, end in self._name_finder.find_matches_as_indexes(lower, True):
+        for index, start, end in self._name_finder.find_matches_as_indexes(lower.encode(), True):
             if lacks_capitals or _is_capitalised(words[start + 1 : end - 1]):
-                reports = _reports_results(folded, start, end - 2)
                 for name in self._names[index]:
-                    if reports:
-                        yield name._replace(is_sure=True), start, end - 2
+                    if not name.is_sure and _reports_results(folded, start, end - 2):
+                        yield _Name(name.case_id, True), start, end - 2
                     elif not (name.is_last_word and _follows_name(folded, start)):
                         yield name, start, end - 2
-        symbols = words.upper() if any_case else words
+        symbols = (words.upper() if any_case else words).encode()
         for index, start, end in self._ticker_finder.find_matches_as_indexes(symbols, True):
             is_marked = _is_marked_as_ticker(folded, start, end - 2)
             if is_marked or (end - start > 3 and not _is_word(folded, start, end - 2)):

@@ -19,21 +19,29 @@ NAME = "quote-widget"
 _REACH = 40  # characters from a label to its date
 _ENDS_FIELD = re.compile(r"(?:^ *|[a-z]{4})\. |\d\.\d.*\n")
 _PERIOD_LABEL = re.compile(
-    r"(?:\n|\| )(previous|last|latest|most recent|next|upcoming)(?: reported)?(?: (?:quarter|period"
-    r"|earnings|report|results))?(?: reported)?[ :|\n]{1,5}(?:period\s)?(?=q\d|f[qy]|\d)"
+    r"[\n|](?:(?<=\n)|(?<=\|) )(previous|last|latest|most recent|next|upcoming)(?: reported)?"
+    r"(?: (?:quarter|period|earnings|report|results))?(?: reported)?"
+    r"[ :|\n]{1,5}(?:period\s)?(?=q\d|f[qy]|\d)"
 )
 _HEAD = 1500
 # Labels that count only at the head of a page, most of them at the start of a line.
 _FIELDS = {
     "next_report": re.compile(
-        r"(?:^|\n| is (?=e))((?:estimated|expected) to report (?:its )?(?:next )?earnings(?= on)"
+        r"(?:estimated|expected) to report (?:its )?(?:next )?earnings(?= on)"
         r"|earnings(?=:? (?:in \d+ days|[a-z]{3,9}\.? \d))|earnings[:,] next"
         r"|(?:up next|next up|next|coming up|upcoming(?: for [a-z ]{1,16})?):[^\n]{0,30}?"
-        r"(?:earnings|results|quarter|q[1-4]))"
+        r"(?:earnings|results|quarter|q[1-4])"
     ),
-    "last_report": re.compile(r"(?:^|\n)(earnings[:,] last|reported(?=:))"),
+    "last_report": re.compile(r"earnings[:,] last|reported(?=:)"),
 }
+_BEFORE_FIELD = re.compile(r"\n| is (?=e)")
 _NEXT_REPORT = timedelta(days=45)  # at least this long after one report comes the next
+
+
+def _fields(part: Part, cue: Cue) -> list[tuple[int, int]]:
+    head = part.lower[:_HEAD]
+    starts = [0, *(found.end() for found in _BEFORE_FIELD.finditer(head))]
+    return [field.span() for at in starts if (field := _FIELDS[cue].match(head, at))]
 
 
 def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, WrittenDate]]:
@@ -42,7 +50,7 @@ def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, Wri
     for part in (page.text, page.surroundings):
         labels = list(page.landmarks(part, cue))
         if cue in _FIELDS:
-            labels += [field.span(1) for field in _FIELDS[cue].finditer(part.lower, 0, _HEAD)]
+            labels += _fields(part, cue)
         for at, end in dict(sorted(labels)).items():
             reach = 2 * _REACH if "?" in part.lower[end : end + 20] else _REACH  # a FAQ's answer
             rest = " " * (end - at) + part.lower[end : end + reach + 25]

@@ -33,6 +33,7 @@ class Passing:
     def __init__(self, dossier: Dossier) -> None:
         self._dossier = dossier
         self._traits = Traits(dossier.page, dossier.quarters, dossier.subjects, dossier.placing)
+        self._named: dict[Part, list[int]] = {}
 
     def in_long_page(self) -> Iterator[Sentence]:
         dossier, page = self._dossier, self._dossier.page
@@ -40,7 +41,7 @@ class Passing:
             days = later_date_offsets(page, part, dossier.quarters.cutoff_day, True)
             times = (*update_offsets(page, part), *dossier.candidates.period_offsets(part), *days)
             timed = set(map(part.index_at, times))
-            numbered = set(map(part.index_at, dossier.figures.offsets_in(part)))
+            numbered = set(map(part.index_at, dossier.candidates.figure_offsets(part)))
             for index in sorted(timed | numbered):
                 if self._is_within_reach(part, index):
                     sentence = part.sentence(index)
@@ -48,9 +49,9 @@ class Passing:
                     if is_wanted and self.may_tell(sentence):
                         yield sentence
 
-    def quoted(self, findings: Iterable[Finding]) -> set[Sentence]:
+    def quoted(self, findings: Iterable[Finding]) -> list[Sentence]:
         parts = {part.where: part for part in self._dossier.page.parts}
-        return {parts[one.where].sentence_at(one.offset) for one in findings}
+        return list(dict.fromkeys(parts[one.where].sentence_at(one.offset) for one in findings))
 
     def _is_within_reach(self, part: Part, index: int) -> bool:
         dossier = self._dossier
@@ -63,9 +64,11 @@ class Passing:
 
     def _since_name(self, part: Part, index: int) -> int:
         """How many sentences back the company was last named."""
-        own = self._dossier.subjects.mentions.get(part, [])
-        count = bisect_right(own, index, key=lambda mention: part.index_at(mention.start))
-        return index - part.index_at(own[count - 1].start) if count else _NEAR_NAME + 1
+        if part not in self._named:
+            own = self._dossier.subjects.mentions.get(part, [])
+            self._named[part] = [part.index_at(mention.start) for mention in own]
+        count = bisect_right(self._named[part], index)
+        return index - self._named[part][count - 1] if count else _NEAR_NAME + 1
 
     def may_tell(self, sentence: Sentence) -> bool:
         """Whether it is no forecast, and a period, a day, a figure or an update ties it to now."""

@@ -76,15 +76,17 @@ def _by_their_sentences(dossier: Dossier, findings: list[Finding]) -> list[Findi
     if is_plain or any(one.detector in _OF_ROWS for one in of_rules):
         return findings
     passing = Passing(dossier)
-    chances = {
-        one: likelihood("sentence", passing.evidence(one)) for one in passing.quoted(of_rules)
-    }
+    quoted = passing.quoted(of_rules)
     if verdict_of(findings) is Verdict.LEAK:
-        if max(chances.values()) < _UPHOLDS_IN_PASSING and not says_so_plainly(dossier):
-            return [_doubted(one) if one.detector in RULES else one for one in findings]
-    elif any(chance > _CONVICTS and passing.is_dated(one) for one, chance in chances.items()):
-        return _confirmed(findings) if _may_convict(dossier) else findings
-    return findings
+        is_upheld = says_so_plainly(dossier) or any(
+            likelihood("sentence", passing.evidence(one)) > _UPHOLDS_IN_PASSING for one in quoted
+        )
+        return findings if is_upheld else _doubted(findings)
+    is_sure = any(
+        passing.is_dated(one) and likelihood("sentence", passing.evidence(one)) > _CONVICTS
+        for one in quoted
+    )
+    return _confirmed(findings) if is_sure and _may_convict(dossier) else findings
 
 
 def _in_passing(dossier: Dossier) -> Iterable[Finding]:
@@ -110,7 +112,7 @@ def _as_a_whole(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
     if verdict is Verdict.LEAK and chance < (
         _UPHOLDS if gist.has_context and not is_proved else _UPHOLDS_PROOF
     ):
-        return [_doubted(one) if one.detector in RULES else one for one in findings]
+        return _doubted(findings)
     may_dismiss = gist.has_context and not gist.has_dated_figure
     if verdict is Verdict.SUSPECT and chance < _DISMISSES and may_dismiss:
         return [_dismissed(one) if one.detector in RULES else one for one in findings]
@@ -160,10 +162,13 @@ def _undoubted(reason: str) -> str:
     return reason.replace(DOUBT, "").replace(DOUBT_OF_DAY, "")
 
 
-def _doubted(finding: Finding) -> Finding:
-    if finding.verdict is not Verdict.LEAK:
-        return finding
-    return replace(finding, verdict=Verdict.SUSPECT, reason=f"{finding.reason} {_LIKE_EARLIER}")
+def _doubted(findings: list[Finding]) -> list[Finding]:
+    return [
+        replace(one, verdict=Verdict.SUSPECT, reason=f"{one.reason} {_LIKE_EARLIER}")
+        if one.detector in RULES and one.verdict is Verdict.LEAK
+        else one
+        for one in findings
+    ]
 
 
 def _dismissed(finding: Finding) -> Finding:

@@ -2,6 +2,9 @@
 
 import re
 from datetime import timedelta
+from functools import cache
+
+from ahocorasick_rs import BytesAhoCorasick
 
 from audit.reading.clauses import is_time_of_day
 from audit.reading.dates import WrittenDate
@@ -10,7 +13,8 @@ from audit.reading.quarters import Quarters
 from audit.reading.sentence import Sentence
 from audit.reading.statements import OTHER_NEWS
 from audit.reading.subjects import Subjects
-from audit.reading.vocabulary import FORECASTS, PAST, cues
+from audit.reading.text import Part
+from audit.reading.vocabulary import FORECASTS, PAST, Vocabulary, cues, finder
 
 _HEAD = 1500
 _EARLIEST, _LATEST = timedelta(days=7), timedelta(days=45)  # around the cutoff
@@ -67,7 +71,7 @@ def _gives_figure(sentence: Sentence) -> bool:
 
 def awaiting_sentence(page: Page, quarters: Quarters, subjects: Subjects) -> Sentence | None:
     """The first sentence at the head of a page that looks ahead to the case's report."""
-    for sentence in page.text.opening(_HEAD):
+    for sentence in page.text.sentences_at(_hints(page.text)):
         is_announced = announces_report(sentence)
         if not (is_announced or sentence.has(_AHEAD)):
             continue
@@ -81,6 +85,19 @@ def awaiting_sentence(page: Page, quarters: Quarters, subjects: Subjects) -> Sen
         if is_target and not is_of_year and (near or not days) and subjects.takes_part_in(sentence):
             return sentence
     return None
+
+
+@cache
+def _hint_finder(words: Vocabulary) -> BytesAhoCorasick:
+    hints = _AHEAD | cues("awaiting", "headline")
+    phrases = (phrase for phrase, named in words.phrases.items() if named & hints)
+    return finder(f" {phrase} " for phrase in (*phrases, "into", "ahead of"))
+
+
+def _hints(text: Part) -> list[int]:
+    """Where a sentence at the head may look ahead. Quick, and too generous."""
+    head = text.padded[: text.end_at(_HEAD) + 2]
+    return [at for _, at, _ in _hint_finder(text.vocabulary).find_matches_as_indexes(head, True)]
 
 
 def _is_near_cutoff(written: WrittenDate, quarters: Quarters) -> bool:

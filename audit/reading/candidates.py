@@ -99,7 +99,7 @@ class Candidates:
     def likeliest(self) -> Iterator[Claim]:
         """The head of the page, and the sentences where one of the answer's figures stands."""
         for part in self._page.parts:
-            offsets = self._numbers[part] = self._figures.offsets_in(part)
+            offsets = self.figure_offsets(part)
             sentences = (one for one in part.sentences_at(offsets) if self._figures.may_be_in(one))
             yield from self._read(sentences, with_figures=True)
             if self._subjects.owns_page and part.where != "surroundings":
@@ -165,6 +165,11 @@ class Candidates:
                 is_told = prose.statements or (sentence.has(_TOLD) and sentence.has(_MEASURED))
                 if (with_figures or is_told) and not self._page.is_row(sentence):
                     yield from prose.figures
+
+    def figure_offsets(self, part: Part) -> list[int]:
+        if part not in self._numbers:
+            self._numbers[part] = self._figures.offsets_in(part)
+        return self._numbers[part]
 
     def period_offsets(self, part: Part) -> list[int]:
         """Where the target quarter may be named, or another with a year that is not yet past."""

@@ -10,8 +10,9 @@ _FEWEST_WORDS = 8  # lower-case words; a table or a ticker list has no language 
 
 
 @cache
-def _common_words(language: str) -> frozenset[str]:
-    return frozenset(expand(word_file(language)["cues"]["common"]))
+def _common_words(*languages: str) -> frozenset[str]:
+    lists = (word_file(language)["cues"]["common"] for language in languages)
+    return frozenset(expand(",".join(lists)))
 
 
 def _sample(text: str) -> str:
@@ -32,7 +33,8 @@ def language_of(text: str) -> str:
         plain
     ):
         return "en"
-    shares = {name: sum(map(_common_words(name).__contains__, plain)) for name in LANGUAGES}
+    common = list(filter(_common_words(*LANGUAGES).__contains__, plain))
+    shares = {name: sum(map(_common_words(name).__contains__, common)) for name in LANGUAGES}
     best = max(shares, key=shares.__getitem__)
     if not is_other_script:
         if best == "en" and shares["en"] >= 0.12 * len(plain):

@@ -1,6 +1,7 @@
 """Which quarter a claim is about, drawing on the rest of the page where it does not say."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -75,15 +76,19 @@ class Placing:
             return place
         return place.moved(self._label_error)._replace(is_doubtful=False)
 
+    @property
+    def _opening(self) -> Iterator[Sentence]:
+        if self._subjects.owns_page:
+            yield from self._page.title.opening(_OPENING)
+            yield from self._page.text.opening(_OPENING)
+
     @cached_property
     def _opening_periods(self) -> list[tuple[Period, bool]]:
         """The company's periods at the head of the page, each with whether it lies ahead."""
-        if not self._subjects.owns_page:
-            return []
         page = self._page
         return [
             (period, self._lies_ahead(sentence, period))
-            for sentence in (*page.title.opening(_OPENING), *page.text.opening(_OPENING))
+            for sentence in self._opening
             if sentence.periods
             and not tells_of_holder(sentence)
             and self._subjects.named_at(sentence, len(sentence.lower)) is not Subject.OTHER
@@ -111,6 +116,8 @@ class Placing:
     @cached_property
     def _label_error(self) -> int | None:
         """How far the company's names for quarters are from the case's, where the page shows it."""
+        if not any(period.ends for sentence in self._opening for period in sentence.periods):
+            return None  # spares reading them in full
         periods = [period for period, ahead in self._opening_periods if period.quarters == 1]
         told = [
             period for period, ahead in self._opening_periods if period.quarters == 1 and not ahead

@@ -29,10 +29,11 @@ class Sentence:
         self.folded = part.folded[start : start + len(self.lower)]
         self.words = part.words[start:end]
         named = part.name_letters
-        self.marks = part.vocabulary.marks(self.words)
-        for mark in [m for m in self.marks if start + m.start in named]:
-            if start + mark.end - 1 in named:
-                self.marks.remove(mark)
+        self.marks = [
+            mark
+            for mark in part.vocabulary.marks(self.words)
+            if start + mark.start not in named or start + mark.end - 1 not in named
+        ]
         self.cues: Cues = frozenset().union(*[mark.cues for mark in self.marks])
 
     @property

@@ -19,7 +19,8 @@ _ABBREVIATIONS = (
     "approx",
 )
 # Look-behinds have one width each. "10-Q." and "year's." end a sentence; a list's "1." does not.
-_NO_ABBREVIATION = "".join(rf"(?<!(?<![/'-])\b(?i:{words})\.)" for words in _ABBREVIATIONS)
+_NONE_OF_THEM = "".join(rf"(?<!(?<![/'-])\b(?i:{words})\.)" for words in _ABBREVIATIONS)
+_NO_ABBREVIATION = rf"(?:(?<=[a-z]{{7}}.)|{_NONE_OF_THEM})"  # a long word is the quicker test
 _STOP = re.compile(
     rf"""[.!?\n](?:(?<=\n)(?P<line>\s*)|(?!\d){_NO_ABBREVIATION}(?<!\n\d\.)(?<!\n\d\d\.)"""
     r"(?!(?<=[ap]\.m\.) (?:[A-Z]{2}|Eastern|Central|Mountain|Pacific|New York|\w+day\b|\())"
@@ -105,7 +106,11 @@ class Part:
         return self._sentences[index]
 
     def index_at(self, offset: int) -> int:
-        return bisect_right(self._starts, offset, hi=len(self._starts) - 1) - 1
+        return bisect_right(self._starts, offset, 0, len(self._starts) - 1) - 1
+
+    def end_at(self, offset: int) -> int:
+        """Where the sentence that holds an offset ends."""
+        return self._starts[self.index_at(offset) + 1]
 
     def sentence_at(self, offset: int) -> Sentence:
         return self.sentence(self.index_at(offset))
