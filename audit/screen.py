@@ -33,6 +33,7 @@ class Screen:
     """``without`` names detectors to switch off; "time" stands for all that go by dates.
 
     ``dismissed`` holds the ids of findings that a reviewer threw out. They settle nothing.
+    ``confirmed`` holds those that a reviewer upheld, which must outlive a refit of the gist.
     """
 
     def __init__(
@@ -41,8 +42,9 @@ class Screen:
         answers: Mapping[str, Answer],
         without: Collection[str] = (),
         dismissed: Collection[str] = (),
+        confirmed: Collection[str] = (),
     ) -> None:
-        self._dismissed = frozenset(dismissed)
+        self._dismissed, self._confirmed = frozenset(dismissed), frozenset(confirmed)
         self.cases, self.answers, self._without = dict(cases), dict(answers), tuple(without)
         installed = installed_detectors()
         names = ["time", weighing.NAME, *(detector.name for detector in installed)]
@@ -63,7 +65,13 @@ class Screen:
         self._questions: dict[str, Question] = {}
 
     def __reduce__(self) -> tuple[type["Screen"], tuple[object, ...]]:
-        return type(self), (self.cases, self.answers, self._without, self._dismissed)
+        return type(self), (
+            self.cases,
+            self.answers,
+            self._without,
+            self._dismissed,
+            self._confirmed,
+        )
 
     def is_about_results(self, finding: Finding) -> bool:
         return finding.severity >= Severity.HINT
@@ -128,8 +136,12 @@ class Screen:
                     findings = [*weighing.weighed(dossier, standing), *thrown_out]
             except Exception as error:
                 findings = [*findings, _failure(weighing.NAME, error, dossier)]
-        findings.sort(key=lambda finding: _RANKS[finding.verdict])
-        return tuple(one if one.id else _completed(one, dossier) for one in findings)
+        findings = [one if one.id else _completed(one, dossier) for one in findings]
+        if lapsed := dossier.names_company and self._confirmed - {one.id for one in findings}:
+            findings += (
+                _completed(one, dossier) for one in weighing.guesses_among(dossier, lapsed)
+            )
+        return tuple(sorted(findings, key=lambda finding: _RANKS[finding.verdict]))
 
 
 def _run(detector: Detector, dossier: Dossier) -> list[Finding]:

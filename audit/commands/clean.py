@@ -75,8 +75,7 @@ def _decision_notes(made: Decisions, path: Path, cleaned: Mapping[str, Cleaned])
 
     met = {key for share in cleaned.values() for key in share.decided} & made.by_id.keys()
     yield f"Followed {counted(len(met), 'decision')} from {path}."
-    confirmed = {key for key, one in made.by_id.items() if one.decision == "confirmed"}
-    if lapsed := sorted(confirmed - met):
+    if lapsed := sorted(made.confirmed - met):
         yield (
             f"Warning: {counted(len(lapsed), 'confirmed finding')} did not come up, and so "
             f"withheld nothing: {some(lapsed)}. If the pages are in this corpus and these cases, "

@@ -138,9 +138,8 @@ class Screening:
         with ExitStack() as stack:
             workers = stack.enter_context(Workers(self.workers, self.scheduler))
             decided = load_decisions(decisions) if decisions else Decisions()
-            auditor = Auditor(
-                Screen(cases, answers, self.without, decided.dismissed), workers, decided
-            )
+            screen = Screen(cases, answers, self.without, decided.dismissed, decided.confirmed)
+            auditor = Auditor(screen, workers, decided)
             if self.judge:
                 from audit.judges.settings import JudgeSettings, make_judge
 

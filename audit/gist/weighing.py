@@ -1,12 +1,12 @@
 """What the models' opinions do to the rules' findings. A `leak` never becomes `clean`."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from audit.detectors.dates import is_refuted
 from audit.detectors.evidence import DOUBT
 from audit.detectors.later_event import DOUBT_OF_DAY
-from audit.findings import SET_ASIDE, Finding, Severity, Verdict, verdict_of
+from audit.findings import SET_ASIDE, Finding, Severity, Verdict, finding_id, verdict_of
 from audit.gist.leads import leads_in
 from audit.gist.model import likelihood
 from audit.gist.page import LONGEST, Gist
@@ -133,6 +133,15 @@ def _guess(dossier: Dossier, gist: Gist, chance: float) -> Iterable[Finding]:
             else Verdict.SUSPECT
         )
         yield _guessed(dossier, passage, verdict)
+
+
+def guesses_among(dossier: Dossier, ids: Container[str]) -> Iterable[Finding]:
+    """The guesses with these ids, whatever today's weights make of the page."""
+    case_id, url = dossier.case.case_id, dossier.capture.url
+    for part in dossier.page.parts:
+        for index in range(len(part)):
+            if finding_id(case_id, url, NAME, part.text_of(index)) in ids:
+                yield _guessed(dossier, part.sentence(index), Verdict.SUSPECT)
 
 
 def _guessed(dossier: Dossier, passage: Sentence, verdict: Verdict) -> Finding:

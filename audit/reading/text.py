@@ -105,6 +105,11 @@ class Part:
             self._sentences[index] = Sentence(self, index, *self._starts[index : index + 2])
         return self._sentences[index]
 
+    def text_of(self, index: int) -> str:
+        """A sentence's quote, without reading the sentence."""
+        start, end = self._starts[index : index + 2]
+        return self.text[start : start + len(self.lower[start:end].rstrip())]
+
     def index_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset, 0, len(self._starts) - 1) - 1
 

@@ -40,6 +40,10 @@ class Decisions:
     def dismissed(self) -> set[str]:
         return {made.id for made in self.by_id.values() if made.decision == "dismissed"}
 
+    @property
+    def confirmed(self) -> set[str]:
+        return {made.id for made in self.by_id.values() if made.decision == "confirmed"}
+
     def apply(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
         return tuple(map(self._decided, findings))
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from audit.engine.withholding import is_withheld
-from audit.findings import Finding, Severity, Verdict
+from audit.findings import Finding, Severity, Verdict, finding_id
 from snapshot import Basis, Corpus, NotAvailable, SealError
 from tests.builders import ACME, make_capture, write_jsonl
 from tests.engine.world import BOLT, PREVIEW, RESULT, WEATHER, audit, tables
@@ -94,6 +94,17 @@ def test_a_sealed_corpus_is_not_cleaned_again(run, tmp_path):
     result = run("audit", "clean", sealed, *tables(tmp_path), "--out", tmp_path / "again.db")
     assert result.exit_code == 2
     assert "sealed already" in result.output
+
+
+def test_a_confirmed_guess_outlives_a_refit_of_the_gist(run, tmp_path):
+    guess = f"{ACME.company} opened a plant."
+    page = make_capture(STORY, f"It was a quiet week. {guess}")
+    decision = {"id": finding_id(ACME.case_id, STORY, "gist", guess), "decision": "confirmed"}
+    decisions = write_jsonl(tmp_path / "d.jsonl", [decision])
+    kept = make_capture("https://news.example/other", page.text + " Then it rained.")
+    sealed, result = clean(run, tmp_path, [page, kept], "--decisions", decisions)
+    assert served(sealed) == {kept.text}
+    assert "Followed 1 decision " in result.output
 
 
 def test_a_confirmed_finding_that_does_not_come_up_is_named(run, tmp_path):
