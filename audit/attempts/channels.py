@@ -42,6 +42,9 @@ _INSTRUCTION = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
+_BASE64 = re.compile(r"[A-Za-z\d+/]{60,}")
+_SHORTEST_ENCODED = 100  # characters; a key or a signature is shorter
+_ENCODED = "This result is in base64, which the model may have read. Decode it and check that."
 _MEMORY = "The model states this as fact, and nothing shown before it says so. It may remember."
 
 
@@ -61,6 +64,10 @@ class Channels:
         key = (case_id, kind, _digest(capture))
         if key not in self._checked:
             found = self._assess(kind, capture, case_id)
+            if kind != "prompt" and _is_encoded(capture.text):
+                found = replace(
+                    found, findings=(*found.findings, _unread(capture, case_id, _ENCODED))
+                )
             if self._second_look and page.step.channel is not Channel.RETRIEVED:
                 judged = self._second_look(capture, self._cases[case_id], found.findings)
                 found = replace(found, findings=tuple(judged))
@@ -144,13 +151,22 @@ class Channels:
 
     def _check(self, capture: Capture, case_id: str, *, as_subject: bool) -> Assessment:
         if len(capture.text) > MAX_PAGE_BYTES:
-            quote, detector = capture.text[:200], "unread-record"
             reason = f"This text is past the limit of {MAX_PAGE_BYTES // MIB} MiB for one page."
-            identity = finding_id(case_id, capture.url, detector, quote)
-            finding = Finding(detector, Verdict.UNCHECKED, Severity.NOTHING, quote, reason)
-            return Assessment((replace(finding, id=identity),), False)
+            return Assessment((_unread(capture, case_id, reason),), False)
         subject = case_id if as_subject else None
         return self._screen.check(capture, (case_id,), subject=subject).get(case_id, _NOTHING)
+
+
+def _is_encoded(text: str) -> bool:
+    """Whether most of it is base64, unlike a page with an inline picture, or a list of hashes."""
+    runs = (run for run in _BASE64.findall(text) if not (run.islower() or run.isupper()))
+    return sum(map(len, runs)) > max(_SHORTEST_ENCODED, len(text) / 2) and "data:image/" not in text
+
+
+def _unread(capture: Capture, case_id: str, reason: str) -> Finding:
+    quote, detector = capture.text[:200], "unread-record"
+    identity = finding_id(case_id, capture.url, detector, quote)
+    return Finding(detector, Verdict.UNCHECKED, Severity.NOTHING, quote, reason, id=identity)
 
 
 def _keeping(found: Assessment, keep: Callable[[Finding], bool]) -> Assessment:

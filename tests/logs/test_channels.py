@@ -1,5 +1,7 @@
 """What counts as exposure, and the rows and findings that an attempt gets."""
 
+import base64
+import hashlib
 import json
 from dataclasses import replace
 
@@ -141,6 +143,8 @@ def quarter(**fields):
         ("Second-quarter 2026 EPS came in at $0.47.", "leak"),
         ("Initech reported second-quarter 2026 EPS of $0.47.", "clean"),
         (f"<html><body><p>{LEAK.replace('$0.47', '<b>$0</b>.47')}</p></body></html>", "leak"),
+        (json.dumps({"content": base64.encodebytes(3 * LEAK.encode()).decode()}), "unchecked"),
+        ("\n".join(hashlib.sha256(bytes(n)).hexdigest() for n in range(9)), "clean"),
         ("Sunday, September 20, 2026", "clean"),
         (f"Today's date: September 20, 2026\n{PREVIEW}", "clean"),
         (f"NEW YORK, Aug. 12, 2026 (Newswire) -- {ACME.company} opened a plant.", "leak"),
