@@ -32,7 +32,7 @@ _FIELDS = {
         r"|(?:up next|next up|next|coming up|upcoming(?: for [a-z ]{1,16})?):[^\n]{0,30}?"
         r"(?:earnings|results|quarter|q[1-4])"
     ),
-    "last_report": re.compile(r"earnings[:,] last|reported(?=:)"),
+    "last_report": re.compile(r"earnings[:,] (?:last|reported)|reported(?=:)"),
 }
 _BEFORE_FIELD = re.compile(r"\n| is (?=e)")
 _NEXT_REPORT = timedelta(days=45)  # at least this long after one report comes the next

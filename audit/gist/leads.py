@@ -13,7 +13,7 @@ from audit.reading.vocabulary import cues
 _OPEN = (Stance.REPORTED, Stance.UNSTATED)
 LATER_LEADS = {"an update", "a later day", "a sequel"}
 _RIVAL = cues("rival")
-_OF_RESULTS = cues("results", "beat", "outcome", "occasion")
+OF_RESULTS = cues("results", "beat", "outcome", "occasion")
 
 
 def looks_ahead(dossier: Dossier, sentence: Sentence) -> bool:
@@ -38,7 +38,7 @@ def leads_in(dossier: Dossier, sentence: Sentence) -> Iterator[str]:
             yield "a later day"
     if is_update(sentence):
         yield "an update"
-    if sentence.has(_OF_RESULTS) and stances.at(len(sentence.lower)) is Stance.REPORTED:
+    if sentence.has(OF_RESULTS) and stances.at(len(sentence.lower)) is Stance.REPORTED:
         yield "results"
     if (
         dossier.awaiting

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 from audit.findings import Finding
-from audit.gist.leads import LATER_LEADS, leads_in, looks_ahead
+from audit.gist.leads import LATER_LEADS, OF_RESULTS, leads_in, looks_ahead
 from audit.gist.model import Evidence
 from audit.gist.traits import Traits, page_setting
+from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
 from audit.reading.events import later_date_offsets
 from audit.reading.sentence import Sentence
@@ -41,6 +42,8 @@ class Passing:
             days = later_date_offsets(page, part, dossier.quarters.cutoff_day, True)
             times = (*update_offsets(page, part), *dossier.candidates.period_offsets(part), *days)
             timed = set(map(part.index_at, times))
+            if dossier.dating.era is Era.CURRENT:
+                timed.update(self._naming(part))
             numbered = set(map(part.index_at, dossier.candidates.figure_offsets(part)))
             for index in sorted(timed | numbered):
                 if self._is_within_reach(part, index):
@@ -64,18 +67,30 @@ class Passing:
 
     def _since_name(self, part: Part, index: int) -> int:
         """How many sentences back the company was last named."""
+        naming = self._naming(part)
+        count = bisect_right(naming, index)
+        return index - naming[count - 1] if count else _NEAR_NAME + 1
+
+    def _naming(self, part: Part) -> list[int]:
+        """The numbers of the sentences that name the company."""
         if part not in self._named:
             own = self._dossier.subjects.mentions.get(part, [])
             self._named[part] = [part.index_at(mention.start) for mention in own]
-        count = bisect_right(self._named[part], index)
-        return index - self._named[part][count - 1] if count else _NEAR_NAME + 1
+        return self._named[part]
 
     def may_tell(self, sentence: Sentence) -> bool:
         """Whether it is no forecast, and a period, a day, a figure or an update ties it to now."""
         is_tied = self.is_dated(sentence) or (
-            self._traits.names_time(sentence, _MAY_BE_CURRENT) and not self._is_of_story(sentence)
+            self._may_be_current(sentence) and not self._is_of_story(sentence)
         )
         return is_tied and not looks_ahead(self._dossier, sentence)
+
+    def _may_be_current(self, sentence: Sentence) -> bool:
+        """On a page dated after the quarter, "its results" need no period."""
+        is_of_results = sentence.has(OF_RESULTS) and self._dossier.dating.era is Era.CURRENT
+        return self._traits.names_time(sentence, _MAY_BE_CURRENT) or (
+            is_of_results and not sentence.periods and self._dossier.subjects.acts_in(sentence)
+        )
 
     def is_dated(self, sentence: Sentence) -> bool:
         """Whether last year's page could not say the same."""

@@ -16,7 +16,9 @@ PAIR = re.compile(
 )
 _VALUE_AT_END = re.compile(rf"(?<!\S)(?:{PLAIN_VALUE}) *$", re.IGNORECASE)
 _FIRST_CELL = re.compile(
-    rf"{PLAIN_VALUE}|f?[1-4]q ?\d\d|f?q[1-4] ?'?\d{{2,4}}|[a-z]{{3}}[ -]'?\d{{2,4}}", re.IGNORECASE
+    rf"{PLAIN_VALUE}|f?[1-4]q ?\d\d|f?q[1-4] ?'?\d{{2,4}}|[a-z]{{3}}[ -]'?\d{{2,4}}"
+    r"|[a-z.]{3,9} \d\d?, 20\d\d",
+    re.IGNORECASE,
 )
 _OPENS_DATE = re.compile(
     r"(?:q\d|\dq|[a-z]{3}\.? \d\d?,|fy|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov"

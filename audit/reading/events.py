@@ -124,7 +124,7 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
 def _plans(sentence: Sentence, day: int, verb_end: int) -> bool:
     """Whether a word of the future bears on an opening day, unlike in "On May 3 it shut until"."""
     if sentence.lower.endswith("on ", 0, day) and "expect" not in sentence.cues:
-        return bool(sentence.find(_AHEAD, 0, verb_end))
+        return bool(sentence.find(_AHEAD | cues("when"), 0, verb_end))
     return sentence.has(_AHEAD)
 
 

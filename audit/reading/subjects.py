@@ -94,7 +94,16 @@ class Subjects:
         sentence = claim.sentence
         if claim.span and (subject := self._of_row(sentence.part, *claim.span)):
             return subject
-        return self.named_at(sentence, claim.at) or self.in_context(sentence)
+        return self.named_at(sentence, claim.at) or self.in_context(self._head_of(claim))
+
+    def _head_of(self, claim: Claim) -> Sentence:
+        """A quarter's row is about whomever its table is, however far down it stands."""
+        sentence = claim.sentence
+        if claim.span and claim.period and not self.owns_page:
+            tables = self._page.tables(sentence.part)
+            if table := next((one for one in tables if claim.span in one.lines), None):
+                return sentence.part.sentence_at(table.start)
+        return sentence
 
     def _of_row(self, part: Part, start: int, end: int) -> Subject | None:
         own = self.mentions.get(part, [])
@@ -152,7 +161,8 @@ class Subjects:
             if self.owns_page and earlier.has(_OF_INVESTORS) and not earlier.has(TOPICS):
                 continue  # a fund or a broker is not "the company"
             if leader := self._leader(earlier):
-                is_guest = leader is Subject.OWN and not refers_back and self._has_other_owner
+                is_aside = not (refers_back or earlier.is_heading)
+                is_guest = leader is Subject.OWN and is_aside and self._has_other_owner
                 return Subject.UNKNOWN if is_guest else leader
         return owner
 

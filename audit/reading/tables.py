@@ -29,6 +29,12 @@ _OPENS_VALUE = re.compile(r"(?:usd?|eur|[$(+. -])*\d")
 _PERIOD_END = re.compile(r"period|quarter|qtr|fiscal|end")
 _MONTH_AND_YEAR = re.compile(r"(?:qtr|quarter|3m)[a-z ]{0,8} (0?[1-9]|1[0-2])/([0-3]\d)\b(?!/)")
 _OF_RESULTS = ("results", "income statement", "of operations", "statements of income")
+# In a paragraph above a table, these do not make it one of forecasts.
+_EARLIER_SENTENCES = re.compile(r"^.*[a-z]{4}\. (?=[A-Z])")
+_MODAL = re.compile(r"\b(?:can|could|would|might|if)\b", re.IGNORECASE)
+_UNDER_TITLE = 800  # characters
+_OF_COMPANIES = re.compile("company|name|ticker|stock|issuer|bank")
+_RELATIVE = cues("year_ago", "last_quarter", "next_quarter")
 _SHARE_COUNT = re.compile(r"\bshares\b")
 _PER_SHARE_ROW = re.compile(r"\W*(?:basic|diluted|basic and diluted)\W*")
 
@@ -82,9 +88,11 @@ class TableReader:
     def __init__(self, part: Part, table: Table, title: str) -> None:
         self._part, self._table = part, table
         self._words = words = part.vocabulary
-        self._caption = read_label(
-            table.caption.rstrip().rpartition("\n\n")[2].rpartition("|")[2], words
-        )
+        caption = table.caption.rstrip().rpartition("\n\n")[2].rpartition("|")[2]
+        self._is_under_prose = caption.endswith(".")
+        if self._is_under_prose:
+            caption = _MODAL.sub("", _EARLIER_SENTENCES.sub("", caption))
+        self._caption = read_label(caption, words)
         self._title = read_label(title, words)
 
     def claims(self, line: tuple[int, int]) -> Iterator[Claim]:
@@ -174,7 +182,10 @@ class TableReader:
             read_label(self._table.header[0], self._words).cues if self._table.header else cues()
         )
         around = self._caption.cues | corner
-        if not around & (METRICS | FORECASTS):
+        is_titled = (
+            self._table.start < _UNDER_TITLE or self._title.cues & TOPICS or self._title.period
+        )
+        if is_titled and not around & (METRICS | FORECASTS):
             around = self._title.cues
         return bool(around & FORECASTS) and not around & cues("reported", "headline", "surprise")
 
@@ -228,6 +239,8 @@ class TableReader:
         ):
             claim.period = None  # the day of the report outranks a name such as "Q4"
         claim.reported_on = None if claim.period else row.date
+        if not (claim.period or row.date or column.date or self._is_under_prose):
+            claim.period = self._of_heading(own)
         claim.shift = (
             -4
             if "year_ago" in own
@@ -242,6 +255,13 @@ class TableReader:
             if claim.period is None:
                 claim.shift = None  # a column of whole years
         return claim
+
+    def _of_heading(self, own: Cues) -> Period | None:
+        """The one quarter that the line above names, in a table with a row for each company."""
+        corner = self._table.header[0].lower() if self._table.header else ""
+        heading = read_label(self._table.caption.rstrip().rpartition("\n")[2], self._words).period
+        is_of_companies = _OF_COMPANIES.fullmatch(corner) and not own & _RELATIVE
+        return heading if is_of_companies and heading and heading.quarters == 1 else None
 
     def _captioned(self, year: int) -> Period | None:
         """ "Three months ended June 30" above columns of bare years."""

@@ -134,3 +134,42 @@ def test_a_holding_companys_bank_is_no_namesake():
     case = make_case(company="Quillby Financial Services", ticker="XQZ")
     text = "Quillby Bank has leased a branch. Quillby beat estimates in Q2 2026."
     assert verdict(text, case=case) == "leak"
+
+
+FILLER = "The paint shop runs two shifts, and its roof is new. " * 20
+PEERS = "Company | Quarter | EPS\nBolt Works | Q2 2026 | $1.12\nAcme Widgets | Q2 2026 | $0.47"
+
+
+@pytest.mark.parametrize(
+    ("title", "above", "expected"),
+    [
+        ("What will become of the paint trade?", "", "leak"),
+        ("Paint", "Makers expect little help. A new roof could swallow a third of it.", "leak"),
+        ("Earnings estimates for the paint trade", "", "clean"),
+        ("Paint", "The roof is new. Here is what analysts expect.", "clean"),
+    ],
+)
+def test_a_stray_word_of_the_future_makes_no_forecast_of_a_table(title, above, expected):
+    assert verdict(f"{FILLER}{above}\n\n{PEERS}", title=title) == expected
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Three months ended {} 30, 2026\nCompany | EPS\nBolt Works | $1.12\nAcme Widgets | $0.47",
+        "Acme Widgets\nThree months ended: Sep 30, 2025 | Dec 31, 2025 | {} 30, 2026\n"
+        "Revenue: 4,102 | 4,391 | 4,655",
+        "Acme Widgets, per share\nPeriod / expected / delivered\nJun 2025 / 0.31 / 0.32\n"
+        "Sep 2025 / 0.33 / 0.34\nDec 2025 / 0.35 / 0.36\n{} 2026 / 0.44 / 0.47",
+    ],
+)
+def test_a_table_in_a_story_about_another_company(table):
+    title = "Bolt Corp (BOLT) opens a plant"
+    assert verdict(f"{FILLER}\n\n{table.format('June')}", title=title) == "leak"
+    assert verdict(f"{FILLER}\n\n{table.format('March')}", title=title) == "clean"
+
+
+def test_a_quote_box_in_a_story_about_another_company():
+    box = f"{FILLER}\n\nAcme Widgets (NYSE: ACME)\nSector: Paint\nLast earnings: {{}} 5, 2026"
+    assert verdict(box.format("Aug"), title="Bolt Corp (BOLT) opens a plant") == "leak"
+    assert verdict(box.format("May"), title="Bolt Corp (BOLT) opens a plant") == "clean"

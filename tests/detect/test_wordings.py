@@ -170,6 +170,8 @@ def test_a_later_event_with_words_of_the_future_beside_it(text):
     [
         "Acme Widgets has rallied 13% this month and reports on August 5, 2026.",
         "Bolt goes first, followed by Acme Widgets on Wednesday, August 5.",
+        "Acme Widgets' plan stops on August 31, 2026 or when all the shares have been sold.",
+        f"{AWAITED} Its three largest customers have now reported, and their sales rose.",
         "Acme Widgets' Q2 2026 earnings were put at $0.47 a share.",
         f"{AWAITED}\n[Operator Instructions] Revenue rose 5%, and EPS was $0.40.",
         f"{AWAITED}\nJust in terms of sales, revenue rose 5%, and EPS was $0.40.",
