@@ -36,7 +36,7 @@ SHARE_WITH_ANSWERS = 0.7
 WORTH_IF_LONG = 3  # long pages are few, and the sentence model is used on nothing else
 WORTH_IF_CLEAN = 2  # a real page has many more harmless sentences than a written one
 SMALLEST_WEIGHT = 0.005
-LOOSENESS: dict[Unit, float] = {"page": 0.5, "sentence": 0.3}
+LOOSENESS: dict[Unit, float] = {"page": 0.5, "sentence": 0.1}
 
 
 class Example(NamedTuple):

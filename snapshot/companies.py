@@ -36,6 +36,7 @@ _BEFORE_WORD = re.compile(
 _AS_COMPANY = re.compile(
     r"(?:'s)? (?:(?:[a-z]+-quarter|Q[1-4]|quarterly) )?(?:earnings|results|EPS|profit|loss)\b"
     r"|'s (?:[a-z]+[ -]){1,2}quarter\b"
+    r"|(?:, [^,.]{3,60})?, (?:has (?:just )?)?(?:reported|posted|earned|missed|topped) "
     r"| (?:reported|reports|posted|posts|earned|beats?|missed|misses|came up|shares|stock"
     r"|tops|topped|swings|swung|delivered)\b",
     re.IGNORECASE,

@@ -101,11 +101,12 @@ class Passing:
         )
 
     def _is_of_story(self, sentence: Sentence) -> bool:
-        """In the company's own earnings story, the rules have judged which year is meant."""
+        """In the company's own earnings story, the rules have judged which year a sum is for."""
         dossier = self._dossier
         is_report = dossier.dating.seems_earlier or dossier.placing.theme is not None
         in_story = sentence.part is dossier.page.text and not sentence.is_heading
-        return in_story and is_report and dossier.subjects.heads_page
+        has_sums = any(amount.is_figure for amount in sentence.amounts)
+        return in_story and has_sums and is_report and dossier.subjects.heads_page
 
     def _figures_in(self, sentence: Sentence) -> Iterator[str]:
         dossier = self._dossier

@@ -35,7 +35,7 @@ _UPHOLDS, _UPHOLDS_PROOF = 0.8, 0.5  # below these, a leak is only suspect
 _CONFIRMS = 0.9  # above this, a suspect page leaks
 _CONVICTS = 0.97  # and above this, one with no finding
 # For a sentence of a long page:
-_IN_PASSING = 0.7  # above this, a page with no finding is suspect
+_IN_PASSING = 0.5  # above this, a page with no finding is suspect
 _UPHOLDS_IN_PASSING = 0.1  # below this, a leak is only suspect
 
 _LIKE_LATER = "The page reads as if written after the report."

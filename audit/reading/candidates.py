@@ -12,6 +12,7 @@ from ahocorasick_rs import BytesAhoCorasick
 from audit.reading.claim import Claim
 from audit.reading.matching import Figures
 from audit.reading.page import Page
+from audit.reading.periods import SEASON_ENDS
 from audit.reading.quarters import Quarters
 from audit.reading.rows import Line, Table
 from audit.reading.sentence import LONGEST_HEADING, Sentence
@@ -67,6 +68,9 @@ def _period_finder(words: Vocabulary, quarter: int, end_month: int) -> _Finder:
     target |= {
         f" {half}" for half in (*words.calendar_words("half"), "h1 ", "six months", "nine months")
     }
+    seasons = (name for name, (n, _) in SEASON_ENDS.items() if (n - end_month + 2) % 12 <= 4)
+    target |= {f" {season} quarter" for season in seasons}
+    target |= {" three months of ", *([" year end "] if quarter == 4 else [])}
     target |= {f"fiscal q{n}" for n in range(1, 5)} | {
         "fiscal first",
         "fiscal second",

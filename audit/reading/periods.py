@@ -17,7 +17,7 @@ _OPENS_ROW = re.compile(r":? (?:est|act|eps|rev|cons|exp)")
 _HINTS = ("week", "month", "period", "year", "ytd", "way ", " 19", " 20")
 _FOREIGN_HINTS = ("monat", "mois", "mes", "maanden", "manader")
 # A day within five weeks of the ends of the quarters that go by a season's name.
-_SEASON_ENDS = {
+SEASON_ENDS = {
     "winter": (3, 1),
     "spring": (6, 1),
     "summer": (9, 1),
@@ -66,7 +66,7 @@ class _Grammar:
         lengths = "|".join(f"(?P<length{n}>{pattern})" for n, pattern in _QUARTERS_IN.items())
         self.head = re.compile(
             rf"(?<![a-z$])(?=\w)(?:{ordinal}[ -](?:{naming}[ -])?(?:{quarter}|(?P<half>{half}))"
-            rf"|(?P<season>{any_of(_SEASON_ENDS)})(?: 20\d\d)?[ -]quarter"
+            rf"|(?P<season>{any_of(SEASON_ENDS)})(?: 20\d\d)?[ -]quarter"
             rf"|(?:(?P<opens>opened|began|started|kicked off)"
             rf"|(?P<closes>(?:close[sd]|ends|caps|capped|finishe[sd])(?: out| off)?"
             rf"|(?:wraps|wrapped) up))(?: its)?(?= fiscal| 20\d\d (?:with|on)\b)"
@@ -127,7 +127,7 @@ def _head(match: re.Match[str], words: Vocabulary) -> Period:
     elif match["opens"] or match["closes"] or match["year_end"]:
         period.quarter = 1 if match["opens"] else 4
     elif season := match["season"]:
-        month, day = _SEASON_ENDS[season]
+        month, day = SEASON_ENDS[season]
         period.ends = WrittenDate(*match.span(), None, month, day)
     if half := match["half_number"] or match["half_first"] or (match["half"] and period.quarter):
         period.quarters, period.quarter = 2, min(4, 2 * int(half))

@@ -22,6 +22,7 @@ _VALUE_LINE = re.compile(rf"\s*(?:{PLAIN_VALUE})\s*")
 _LISTED_VALUE = re.compile(rf"(?!20\d\d$)(?:{PLAIN_VALUE})|[1-4]q\d\d|q[1-4] ?'?\d{{2,4}}")
 _LONGEST_CELL = 24
 _FIGURE = re.compile(r"\.\d|\d,\d{3}")
+_LABEL_AND_FIGURE = re.compile(r"(\D{2,80}) ([-$(]{0,2}\d+[.,][\d.,]+\)?)")
 _YEAR = re.compile(r"\b20\d\d\b")
 _OBJECT = re.compile(r"\{[^{}]{10,1200}+\}")
 _SERIES = re.compile(
@@ -57,6 +58,8 @@ class Table(NamedTuple):
         header = self.header
         if len(texts) == len(header) - 1 and text.rstrip().endswith("|") and text[0] != "|":
             texts.append("")  # the last bar is no border, but opens an empty cell
+        if len(texts) == len(header) - 1 and (joined := _LABEL_AND_FIGURE.fullmatch(texts[0])):
+            texts[:1] = joined.groups()
         if len(header) == len(texts) - 1:  # no heading over the labels
             header = ["", *header]
         if len(header) != len(texts):

@@ -78,7 +78,7 @@ class Stances:
         if " to $" in sentence.lower and _REVISES.search(sentence.lower):
             return not sentence.has(cues("reported", "after", "outcome"))
         if "hedge" in sentence.cues and not self.benchmarks and not sentence.has(STRONG):
-            return True
+            return not self._hedges_later_clause()
         if "hedge" in sentence.cues and any(
             sentence.find(cues("hedge"), m.end, m.end + 2) for m in sentence.find(cues("outcome"))
         ):
@@ -88,6 +88,12 @@ class Stances:
             "$" in sentence.lower and _HAS_IT_AT.search(sentence.lower)
         )
         return bool(is_stand) and not (sentence.has(STRONG) or sentence.has_past_verb)
+
+    def _hedges_later_clause(self) -> bool:
+        """ "Sales fell, but prices have probably seen their low"."""
+        sentence = self._sentence
+        turn = sentence.lower.rfind(", but ", 0, sentence.find(cues("hedge"))[0].start)
+        return turn > 0 and bool(sentence.find(cues("changed"), 0, turn))
 
     @property
     def only_forecasts(self) -> bool:

@@ -59,6 +59,7 @@ FILLER = "The paint shop runs two shifts, and its roof is new. " * 100
         "Acme Widgets earned $0.47 a share in the quarter ended late June 2026.",
         "Acme Widgets will have better margins than last year's. It reported Q2 2026 EPS of $0.47.",
         "Acme Widgets (ACME)\nNext announcement: Nov 4, 2026",
+        "Acme Widgets' Q2 2026 sales were $4.66 billion, but prices have probably seen their low.",
         "Acme Widgets did not disappoint, posting Q2 2026 EPS of $0.47.",
         "Acme Widgets expects Q3 2026 revenue of $4.8 billion, up from $4.66 billion in Q2 2026.",
         "Analysts see Acme Widgets Q2 2027 EPS of $0.60, up from $0.47 a year earlier.",
