@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
+from audit.attempts.encoded import PDF_IN_BASE64, decoded
 from audit.attempts.pages import Page
 from audit.findings import Finding, Severity, Verdict, finding_id
 from audit.inputs.attempt import Channel
@@ -42,9 +43,7 @@ _INSTRUCTION = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
-_BASE64 = re.compile(r"[A-Za-z\d+/]{60,}")
-_SHORTEST_ENCODED = 100  # characters; a key or a signature is shorter
-_ENCODED = "This result is in base64, which the model may have read. Decode it and check that."
+_ENCODED_PDF = "This result holds a PDF in base64. Save it as a file, and check that."
 _MEMORY = "The model states this as fact, and nothing shown before it says so. It may remember."
 
 
@@ -64,10 +63,8 @@ class Channels:
         key = (case_id, kind, _digest(capture))
         if key not in self._checked:
             found = self._assess(kind, capture, case_id)
-            if kind != "prompt" and _is_encoded(capture.text):
-                found = replace(
-                    found, findings=(*found.findings, _unread(capture, case_id, _ENCODED))
-                )
+            encoded = self._in_base64(kind, capture, case_id)
+            found = replace(found, findings=(*found.findings, *encoded))
             if self._second_look and page.step.channel is not Channel.RETRIEVED:
                 judged = self._second_look(capture, self._cases[case_id], found.findings)
                 found = replace(found, findings=tuple(judged))
@@ -134,6 +131,14 @@ class Channels:
             ),
         )
 
+    def _in_base64(self, kind: str, capture: Capture, case_id: str) -> Iterable[Finding]:
+        if PDF_IN_BASE64 in capture.text:
+            yield _unread(capture, case_id, _ENCODED_PDF)
+        if text := decoded(capture.text):
+            for finding in self._assess(kind, Capture(capture.url, text), case_id).findings:
+                if finding.where == "text" and self._screen.is_about_results(finding):
+                    yield replace(finding, reason=f"{finding.reason} It was in base64.")
+
     def _is_about_time(self, finding: Finding) -> bool:
         return finding.verdict is not Verdict.UNCHECKED and not self._screen.is_about_results(
             finding
@@ -155,12 +160,6 @@ class Channels:
             return Assessment((_unread(capture, case_id, reason),), False)
         subject = case_id if as_subject else None
         return self._screen.check(capture, (case_id,), subject=subject).get(case_id, _NOTHING)
-
-
-def _is_encoded(text: str) -> bool:
-    """Whether most of it is base64, unlike a page with an inline picture, or a list of hashes."""
-    runs = (run for run in _BASE64.findall(text) if not (run.islower() or run.isupper()))
-    return sum(map(len, runs)) > max(_SHORTEST_ENCODED, len(text) / 2) and "data:image/" not in text
 
 
 def _unread(capture: Capture, case_id: str, reason: str) -> Finding:

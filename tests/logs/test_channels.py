@@ -1,9 +1,9 @@
 """What counts as exposure, and the rows and findings that an attempt gets."""
 
 import base64
-import hashlib
 import json
 from dataclasses import replace
+from random import Random
 
 import pytest
 
@@ -143,8 +143,12 @@ def quarter(**fields):
         ("Second-quarter 2026 EPS came in at $0.47.", "leak"),
         ("Initech reported second-quarter 2026 EPS of $0.47.", "clean"),
         (f"<html><body><p>{LEAK.replace('$0.47', '<b>$0</b>.47')}</p></body></html>", "leak"),
-        (json.dumps({"content": base64.encodebytes(3 * LEAK.encode()).decode()}), "unchecked"),
-        ("\n".join(hashlib.sha256(bytes(n)).hexdigest() for n in range(9)), "clean"),
+        (json.dumps({"content": base64.encodebytes(3 * LEAK.encode()).decode()}), "leak"),
+        (f"The file reads: {base64.b64encode(LEAK.encode()).decode()}", "leak"),
+        (base64.b64encode(PREVIEW.encode()).decode(), "clean"),
+        (base64.b64encode(b"%PDF-1.7 " + bytes(200)).decode(), "unchecked"),
+        (json.dumps({"next": base64.b64encode(Random(0).randbytes(300)).decode()}), "clean"),
+        ("/Users/alice/Documents/Projects/earnings/backtest/data/part1.txt\n" * 9, "clean"),
         ("Sunday, September 20, 2026", "clean"),
         (f"Today's date: September 20, 2026\n{PREVIEW}", "clean"),
         (f"NEW YORK, Aug. 12, 2026 (Newswire) -- {ACME.company} opened a plant.", "leak"),
