@@ -137,10 +137,12 @@ class Screen:
             except Exception as error:
                 findings = [*findings, _failure(weighing.NAME, error, dossier)]
         findings = [one if one.id else _completed(one, dossier) for one in findings]
-        if lapsed := dossier.names_company and self._confirmed - {one.id for one in findings}:
-            findings += (
-                _completed(one, dossier) for one in weighing.guesses_among(dossier, lapsed)
+        if self._confirmed and dossier.names_company:
+            upheld = (
+                _completed(one, dossier) for one in weighing.guesses_among(dossier, self._confirmed)
             )
+            known = {one.id for one in findings}
+            findings += {one.id: one for one in upheld if one.id not in known}.values()
         return tuple(sorted(findings, key=lambda finding: _RANKS[finding.verdict]))
 
 

@@ -19,7 +19,7 @@ from snapshot.workers import Workers
 class Setting(NamedTuple):
     name: str
     folder: Path
-    targets: tuple[float, float, float, float]  # two floors for leaks, two ceilings for clean pages
+    targets: tuple[float, float, float, float] = (0, 0, 1, 1)  # floors for leaks, then ceilings
     content_only: bool = False
     with_answers: bool = True
     without: tuple[str, ...] = ()
@@ -32,8 +32,13 @@ SETTINGS = (
     Setting("the same, no answers", LEAKSET, (0.60, 0.40, 0.06, 0.01), True, False),
     Setting("`leakset`, time detectors off", LEAKSET, (0.82, 0, 0.17, 1), without=("time",)),
     Setting("`hardset`", HARDSET, (0.90, 0.70, 0.10, 0.02)),
-    Setting("written", WRITTEN, (0.90, 0.70, 0.10, 0.02)),
 )
+BLIND = (
+    Setting("written, short", WRITTEN / "blind", (0.90, 0.70, 0.10, 0.02)),
+    Setting("written, devious", WRITTEN / "devious"),
+    Setting("written, long", WRITTEN / "long"),
+)
+TUNING = Setting("written", WRITTEN / "tuning")
 
 
 def is_held_out(ticker: str, folder: Path = LEAKSET) -> bool:
@@ -44,8 +49,7 @@ def is_held_out(ticker: str, folder: Path = LEAKSET) -> bool:
 
 
 def outcomes_of(setting: Setting, held_out: bool, workers: Workers) -> list[Outcome]:
-    is_split = setting.folder != WRITTEN
-    folder = setting.folder if is_split else WRITTEN / ("blind" if held_out else "tuning")
+    folder, is_split = setting.folder, setting.folder.parent != WRITTEN
     cases = load_cases(folder / "cases.jsonl")
     answers = load_answers(folder / "answers.jsonl", cases)[0] if setting.with_answers else {}
     labels = [
@@ -67,7 +71,7 @@ def main() -> None:
         "| Clean called `leak` |\n" + "| --- " * 6 + "|"
     )
     with Workers() as workers:
-        for setting in SETTINGS:
+        for setting in (*SETTINGS, *(BLIND if held_out else [TUNING])):
             for method, scores in by_method(outcomes_of(setting, held_out, workers)).items():
                 shares = list(scores.values())[:4]
                 cells = [str(share) for share in shares]

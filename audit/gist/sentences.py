@@ -39,7 +39,7 @@ class Passing:
     def in_long_page(self) -> Iterator[Sentence]:
         dossier, page = self._dossier, self._dossier.page
         for part in (one for one in (page.text, page.surroundings) if one.text):
-            days = later_date_offsets(page, part, dossier.quarters.cutoff_day, True)
+            days = later_date_offsets(page, part, dossier.quarters.cutoff_day, without_year=True)
             times = (*update_offsets(page, part), *dossier.candidates.period_offsets(part), *days)
             timed = set(map(part.index_at, times))
             if dossier.dating.era is Era.CURRENT:

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable
 from dataclasses import replace
+from itertools import islice
 
 from audit.detectors.dates import is_refuted
 from audit.detectors.evidence import DOUBT
@@ -35,8 +36,10 @@ _UPHOLDS, _UPHOLDS_PROOF = 0.8, 0.5  # below these, a leak is only suspect
 _CONFIRMS = 0.9  # above this, a suspect page leaks
 _CONVICTS = 0.97  # and above this, one with no finding
 # For a sentence of a long page:
-_IN_PASSING = 0.5  # above this, a page with no finding is suspect
-_UPHOLDS_IN_PASSING = 0.1  # below this, a leak is only suspect
+_SENTENCE_SUSPECTS = 0.5  # above this, a page with no finding is suspect
+_SENTENCE_UPHOLDS = 0.1  # below this, a leak is only suspect
+_SENTENCE_CONFIRMS = 0.97  # above this, a suspect page leaks
+_MOST_SENTENCES = 200
 
 _LIKE_LATER = "The page reads as if written after the report."
 _LIKE_EARLIER = "Yet the page does not read as if written after the report."
@@ -79,11 +82,11 @@ def _by_their_sentences(dossier: Dossier, findings: list[Finding]) -> list[Findi
     quoted = passing.quoted(of_rules)
     if verdict_of(findings) is Verdict.LEAK:
         is_upheld = says_so_plainly(dossier) or any(
-            likelihood("sentence", passing.evidence(one)) > _UPHOLDS_IN_PASSING for one in quoted
+            likelihood("sentence", passing.evidence(one)) > _SENTENCE_UPHOLDS for one in quoted
         )
         return findings if is_upheld else _doubted(findings)
     is_sure = any(
-        passing.is_dated(one) and likelihood("sentence", passing.evidence(one)) > _CONVICTS
+        passing.is_dated(one) and likelihood("sentence", passing.evidence(one)) > _SENTENCE_CONFIRMS
         for one in quoted
     )
     return _confirmed(findings) if is_sure and _may_convict(dossier) else findings
@@ -92,9 +95,12 @@ def _by_their_sentences(dossier: Dossier, findings: list[Finding]) -> list[Findi
 def _in_passing(dossier: Dossier) -> Iterable[Finding]:
     """For a long page in which the rules found nothing."""
     passing = Passing(dossier)
-    chances = {one: likelihood("sentence", passing.evidence(one)) for one in passing.in_long_page()}
+    chances = {
+        one: likelihood("sentence", passing.evidence(one))
+        for one in islice(passing.in_long_page(), _MOST_SENTENCES)
+    }
     likeliest = max(chances, key=chances.__getitem__, default=None)
-    if likeliest and chances[likeliest] > _IN_PASSING and not dossier.announces_early:
+    if likeliest and chances[likeliest] > _SENTENCE_SUSPECTS and not dossier.announces_early:
         yield _guessed(dossier, likeliest, Verdict.SUSPECT)
 
 

@@ -69,7 +69,7 @@ def _period_finder(words: Vocabulary, quarter: int, end_month: int) -> _Finder:
         f" {half}" for half in (*words.calendar_words("half"), "h1 ", "six months", "nine months")
     }
     seasons = (name for name, (n, _) in SEASON_ENDS.items() if (n - end_month + 2) % 12 <= 4)
-    target |= {f" {season} quarter" for season in seasons}
+    target |= {name for season in seasons for name in (f" {season} quarter", f" for the {season}")}
     target |= {" three months of ", *([" year end "] if quarter == 4 else [])}
     target |= {f"fiscal q{n}" for n in range(1, 5)} | {
         "fiscal first",
@@ -113,8 +113,7 @@ class Candidates:
         """On a page about others, only what stands near the company's name is read."""
         page, owns_page = self._page, self._subjects.owns_page
         for part in page.parts:
-            for table in page.tables(part):
-                yield from self._table_claims(part, table)
+            yield from self._in_tables(part)
             updates = _with_following(part, update_offsets(page, part))
             yield from self._read(updates, with_figures=True)
             names = [mention.start for mention in self._subjects.mentions.get(part, ())]
@@ -195,13 +194,16 @@ class Candidates:
             )
         return self._periods[part]
 
-    def _table_claims(self, part: Part, table: Table) -> Iterator[Claim]:
-        if not table.lines:
-            return
+    def _in_tables(self, part: Part) -> Iterator[Claim]:
+        if tables := [table for table in self._page.tables(part) if table.lines]:
+            years = [at for year, at in self._page.years(part) if year >= self._quarters.end.year]
+            periods = sorted((*self.period_offsets(part), *years))
+            for table in tables:
+                yield from self._table_claims(part, table, periods)
+
+    def _table_claims(self, part: Part, table: Table, periods: list[int]) -> Iterator[Claim]:
         numbers = self._numbers[part]
         is_small = len(table.lines) <= _ROWS_OF_A_TABLE and table.separator in ("", "\n", ":")
-        years = [at for year, at in self._page.years(part) if year >= self._quarters.end.year]
-        periods = sorted((*self.period_offsets(part), *years))
         room = (
             _ROWS_OF_A_TABLE if _any_between(periods, table.start - 100, table.lines[0][0]) else 0
         )

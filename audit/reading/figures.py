@@ -23,10 +23,11 @@ _LINK = re.compile(
 )
 _EARNED = cues("eps", "ffo", "nii", "profit")
 _PER_SOMETHING = re.compile(r" per (?!(?:[\w-]+ ){0,3}(?:share|shr|ad[sr]|unit))")
+_BY_MEASURE = re.compile(r" (?:an?|per) (?:barrel|ounce|gallon|bushel|pound|ton|tonne)\b")
 _COUNT = 3000  # above any year
 _HAS_OWN_NUMBER = re.compile(r"[.:]? ?-?\$?\d+\.\d+[a-z]{0,3}\)")  # "$0.47 (est. $0.44)"
 _NO_BASE = re.compile(r" (?:better|worse|higher|lower)\b(?! than)")
-_SHARE_OF = re.compile(r" of (?:our|total|all) ")  # a part, and no change
+_SHARE_OF = re.compile(r" of our ")  # "Acme was 9% of our sales" tells of no change
 _PAYOUT = re.compile("dividend|distribution|payout")
 _ROUGHLY = re.compile(r" ?(?:(?:about|around|roughly|nearly|almost|approximately|some|just) )?")
 
@@ -109,7 +110,8 @@ def _name_metric(
         claim.metric, claim.is_per_share = previous.metric, True
     if not named and not sentence.has(_EARNED) and _PAYOUT.search(sentence.lower):
         claim.metric = "other"
-    if not says_per_share and _PER_SOMETHING.match(sentence.lower, amount.end):
+    is_commodity = amount.unit == "cents" and _BY_MEASURE.search(sentence.lower, amount.end)
+    if not says_per_share and (is_commodity or _PER_SOMETHING.match(sentence.lower, amount.end)):
         claim.metric = "other"
     if not (amount.is_figure or amount.unit):
         claim.metric = "other"  # a count, which only a column of the user's own can match

@@ -56,6 +56,7 @@ class Page:
         self._prose: dict[Sentence, Prose] = {}
         self._landmarks: dict[Part, dict[Cue, list[tuple[int, int]]]] = {}
         self._years: dict[Part, list[tuple[int, int]]] = {}
+        self._table_starts: dict[Part, dict[Line, int]] = {}
         self._rows: dict[Part, list[Line]] = {}
         self._tables: dict[Part, list[Table]] = {}
 
@@ -90,6 +91,12 @@ class Page:
                 list(find_tables(part)) if part in (self.text, self.surroundings) else []
             )
         return self._tables[part]
+
+    def table_start(self, part: Part, row: Line) -> int:
+        if part not in self._table_starts:
+            tables = self.tables(part)
+            self._table_starts[part] = {line: one.start for one in tables for line in one.lines}
+        return self._table_starts[part].get(row, row[0])
 
     def is_row(self, sentence: Sentence) -> bool:
         """Whether its numbers belong to columns, and so are not to be read as prose."""

@@ -14,7 +14,7 @@ _YEAR_OF = re.compile(rf",? (?:of |in )?({YEAR})")
 _INTO_YEAR = re.compile(r" (?:into|of) (?:its |the )?(?:20|fiscal)")
 _OPENS_ROW = re.compile(r":? (?:est|act|eps|rev|cons|exp)")
 # Every period holds one of these, or one of its language's words for a quarter, half or year.
-_HINTS = ("week", "month", "period", "year", "ytd", "way ", " 19", " 20")
+_HINTS = ("week", "month", "period", "year", "ytd", "way ", " 19", " 20", "spring", "summer")
 _FOREIGN_HINTS = ("monat", "mois", "mes", "maanden", "manader")
 # A day within five weeks of the ends of the quarters that go by a season's name.
 SEASON_ENDS = {
@@ -26,6 +26,7 @@ SEASON_ENDS = {
     "holiday": (1, 10),
     "christmas": (1, 10),
 }
+_AFTER_RESULT = r"(?:(?<=profit for the )|(?<=(?:results|revenue) for the ))"
 _BEFORE_HINT, _AFTER_HINT = 32, 24
 _QUARTERS_IN = {
     0: "(?:four|five|4|5)[ -]weeks?|month|two months",
@@ -67,6 +68,7 @@ class _Grammar:
         self.head = re.compile(
             rf"(?<![a-z$])(?=\w)(?:{ordinal}[ -](?:{naming}[ -])?(?:{quarter}|(?P<half>{half}))"
             rf"|(?P<season>{any_of(SEASON_ENDS)})(?: 20\d\d)?[ -]quarter"
+            rf"|{_AFTER_RESULT}(?P<bare_season>spring|summer)(?= than\b|[,.])"
             rf"|(?:(?P<opens>opened|began|started|kicked off)"
             rf"|(?P<closes>(?:close[sd]|ends|caps|capped|finishe[sd])(?: out| off)?"
             rf"|(?:wraps|wrapped) up))(?: its)?(?= fiscal| 20\d\d (?:with|on)\b)"
@@ -126,7 +128,7 @@ def _head(match: re.Match[str], words: Vocabulary) -> Period:
         period.quarters = period.quarter = 2
     elif match["opens"] or match["closes"] or match["year_end"]:
         period.quarter = 1 if match["opens"] else 4
-    elif season := match["season"]:
+    elif season := match["season"] or match["bare_season"]:
         month, day = SEASON_ENDS[season]
         period.ends = WrittenDate(*match.span(), None, month, day)
     if half := match["half_number"] or match["half_first"] or (match["half"] and period.quarter):

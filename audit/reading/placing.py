@@ -236,6 +236,8 @@ class Placing:
             is_item = earlier.is_heading and (_ITEM.search(earlier.lower) is not None)
             if is_item:
                 continue
+            if self._changes_subject(earlier, sentence):
+                break
             if (stance is Stance.FORECAST and not _RESULTS_AND.search(earlier.lower)) or (
                 stance is Stance.UNSTATED and earlier.has(_AHEAD)
             ):
@@ -251,3 +253,11 @@ class Placing:
             len(title) > 0 and self._page.read(title.sentence(0)).stances.at(0) is Stance.FORECAST
         )
         return is_preview or (is_titled_so and sentence.part is not title)
+
+    def _changes_subject(self, earlier: Sentence, sentence: Sentence) -> bool:
+        """ "Traders expect a rate cut", before a paragraph that opens with the company's name."""
+        is_prose = earlier.lower.endswith(".") and sentence.starts_line
+        is_related = earlier.periods or earlier.has(TOPICS | cues("estimate", "we", "it"))
+        if not is_prose or is_related or " my " in f" {earlier.words}":
+            return False
+        return self._subjects.acts_in(sentence) and not self._subjects.acts_in(earlier)

@@ -15,7 +15,7 @@ from audit.reading.clauses import (
     only_asks,
 )
 from audit.reading.sentence import Sentence
-from audit.reading.vocabulary import FORECASTS, METRICS, TOPICS, Mark, cues
+from audit.reading.vocabulary import FORECASTS, METRICS, PAST, TOPICS, Mark, cues
 
 _NEGATION_REACH = 40
 _WEAK = cues("changed", "changes")
@@ -37,9 +37,11 @@ _REVISES = re.compile(
     r"(?:its|his|her|their) [^,.;]{0,30}eps for [^,.;]{1,40}) to \$"
 )
 # These reach back over the whole sentence: "Acme earns $0.47, if the analysts are right".
-_SUPPOSES = re.compile(
+_IF_RIGHT = re.compile(
     r"\bif [^,.;]{3,70} (?:(?:are|is|proves?) (?:right|correct)|ha(?:ve|s) it right)"
-    r"|\b(?:in|under) (?:our|my|his|her|a revised) (?:[\w-]+ ){0,2}model\b"
+)
+_IN_A_MODEL = re.compile(
+    r"\b(?:in|under) (?:our|my|his|her|a) (?:(?:revised|new|updated) )?model\b"
 )
 _LIFTS = re.compile(r" (?:push|lift|drive|boost|power|carry|help|hurt|weigh|drag)(?:ed)?\b")
 _TELLS = ("reported ", "posted ", "announced ")
@@ -72,9 +74,10 @@ class Stances:
         sentence = self._sentence
         if sentence.lower.startswith(("prediction:", "my prediction:")):
             return True
-        may_suppose = "if " in sentence.lower or "model" in sentence.lower
-        if may_suppose and _SUPPOSES.search(sentence.lower):
+        if "if " in sentence.lower and _IF_RIGHT.search(sentence.lower):
             return not (self.benchmarks or sentence.has(cues("reported", "outcome")))
+        if "model" in sentence.lower and _IN_A_MODEL.search(sentence.lower):
+            return not (self.benchmarks or sentence.has(PAST | cues("outcome")))
         if " to $" in sentence.lower and _REVISES.search(sentence.lower):
             return not sentence.has(cues("reported", "after", "outcome"))
         if "hedge" in sentence.cues and not self.benchmarks and not sentence.has(STRONG):

@@ -18,6 +18,7 @@ _OBJECT_REACH = 90  # "reported on Tuesday a much better than expected third-qua
 _SUBJECT_REACH = 70
 OTHER_NEWS = re.compile(r";| and (?:announces|schedules|sets) ")  # in a headline
 _NEW_CLAUSE = re.compile(r"[;:|]| - ")
+_GUIDED = re.compile(r" (?:guidance|outlook) (?:of|for|came|was|is)\b")
 _RATING = re.compile("target|graded?s? ")
 _BEAT_OR_MISS = re.compile("beats?|miss(?:e[sd])?")
 _SIGNED_PERCENT = re.compile(r"[+-]\d+(?:\.\d+)?%")
@@ -59,6 +60,8 @@ def _outcomes(sentence: Sentence, stances: Stances) -> _Found:
             and "beat" not in mark.cues
         ):
             continue  # "the stock trades below analysts' targets"
+        if measured and _GUIDED.match(sentence.lower, measured[-1].end):
+            continue  # "revenue guidance came in above estimates"
         if (
             "compare" in mark.cues
             and re.search(r"\b(?:the|an?) $", sentence.lower[: mark.start])

@@ -100,9 +100,7 @@ class Subjects:
         """A quarter's row is about whomever its table is, however far down it stands."""
         sentence = claim.sentence
         if claim.span and claim.period and not self.owns_page:
-            tables = self._page.tables(sentence.part)
-            if table := next((one for one in tables if claim.span in one.lines), None):
-                return sentence.part.sentence_at(table.start)
+            return sentence.part.sentence_at(self._page.table_start(sentence.part, claim.span))
         return sentence
 
     def _of_row(self, part: Part, start: int, end: int) -> Subject | None:

@@ -29,8 +29,9 @@ _OPENS_VALUE = re.compile(r"(?:usd?|eur|[$(+. -])*\d")
 _PERIOD_END = re.compile(r"period|quarter|qtr|fiscal|end")
 _MONTH_AND_YEAR = re.compile(r"(?:qtr|quarter|3m)[a-z ]{0,8} (0?[1-9]|1[0-2])/([0-3]\d)\b(?!/)")
 _OF_RESULTS = ("results", "income statement", "of operations", "statements of income")
-# In a paragraph above a table, these do not make it one of forecasts.
-_EARLIER_SENTENCES = re.compile(r"^.*[a-z]{4}\. (?=[A-Z])")
+_OF_EARNING = re.compile(r"(?i)\b(?:earn|eps|revenue|sales|profit|results|report|quarter|q[1-4])")
+_AS_PREVIEW = re.compile(r"(?i)preview|what to (?:expect|watch)|next week|upcoming|on deck")
+# In a paragraph on other matters, these do not make the table below it one of forecasts.
 _MODAL = re.compile(r"\b(?:can|could|would|might|if)\b", re.IGNORECASE)
 _UNDER_TITLE = 800  # characters
 _OF_COMPANIES = re.compile("company|name|ticker|stock|issuer|bank")
@@ -90,10 +91,11 @@ class TableReader:
         self._words = words = part.vocabulary
         caption = table.caption.rstrip().rpartition("\n\n")[2].rpartition("|")[2]
         self._is_under_prose = caption.endswith(".")
-        if self._is_under_prose:
-            caption = _MODAL.sub("", _EARLIER_SENTENCES.sub("", caption))
+        if self._is_under_prose and not _OF_EARNING.search(caption):
+            caption = _MODAL.sub("", caption)
         self._caption = read_label(caption, words)
         self._title = read_label(title, words)
+        self._heading = table.caption.rstrip().rpartition("\n")[2]
 
     def claims(self, line: tuple[int, int]) -> Iterator[Claim]:
         cells = self._table.cells(self._part, line)
@@ -167,7 +169,7 @@ class TableReader:
             return Stance.REPORTED  # "EPS" beside "EPS estimate"
         if self._is_of_forecasts() and not any(other.cues & FORECASTS for other in columns):
             return Stance.FORECAST
-        heading = read_label(self._table.caption.rstrip().rpartition("\n")[2], self._words)
+        heading = read_label(self._heading, self._words)
         is_of_results = heading.text.endswith(_OF_RESULTS) and not heading.cues & (
             _AHEAD | cues("schedule")
         )
@@ -182,6 +184,8 @@ class TableReader:
             read_label(self._table.header[0], self._words).cues if self._table.header else cues()
         )
         around = self._caption.cues | corner
+        if not self._is_under_prose and _AS_PREVIEW.search(self._heading):
+            around |= cues("estimate")
         is_titled = (
             self._table.start < _UNDER_TITLE or self._title.cues & TOPICS or self._title.period
         )
@@ -259,7 +263,7 @@ class TableReader:
     def _of_heading(self, own: Cues) -> Period | None:
         """The one quarter that the line above names, in a table with a row for each company."""
         corner = self._table.header[0].lower() if self._table.header else ""
-        heading = read_label(self._table.caption.rstrip().rpartition("\n")[2], self._words).period
+        heading = read_label(self._heading, self._words).period
         is_of_companies = _OF_COMPANIES.fullmatch(corner) and not own & _RELATIVE
         return heading if is_of_companies and heading and heading.quarters == 1 else None
 

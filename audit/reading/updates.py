@@ -11,6 +11,7 @@ from audit.reading.vocabulary import cues
 _LIVE_ENTRY = re.compile(
     r"\W{0,3}\d\d?:\d\d ?[ap]\.?m\b[^:]{0,16}:|\[[a-z]+(?::| (?![^\]]{0,20}\]))"
 )
+_NAMED_HAVE_REPORTED = re.compile(r" [A-Z][\w.]{0,30} have (?:now|since|just) reported")
 _LABEL = re.compile(r"[^:.]{1,32}:")
 _ANY_UPDATE = cues("out", "update", "update_label")
 _SENTENCES_OF_AN_UPDATE = 3
@@ -24,6 +25,8 @@ def opens_update(sentence: Sentence) -> bool:
         label = _LABEL.match(sentence.lower)
         if label and sentence.find(cues("update_label"), 0, label.end()):
             return True
+    if " have " in sentence.lower and _NAMED_HAVE_REPORTED.search(sentence.folded):
+        return True
     return bool(_LIVE_ENTRY.match(sentence.lower)) or "~~" in sentence.quote
 
 

@@ -144,9 +144,11 @@ PEERS = "Company | Quarter | EPS\nBolt Works | Q2 2026 | $1.12\nAcme Widgets | Q
     ("title", "above", "expected"),
     [
         ("What will become of the paint trade?", "", "leak"),
-        ("Paint", "Makers expect little help. A new roof could swallow a third of it.", "leak"),
+        ("Paint", "Makers want little help. A new roof could swallow a third of it.", "leak"),
         ("Earnings estimates for the paint trade", "", "clean"),
-        ("Paint", "The roof is new. Here is what analysts expect.", "clean"),
+        ("Paint", "Analysts expect growth. The table has the details.", "clean"),
+        ("Paint", "Here is what they could earn if prices hold.", "clean"),
+        ("Paint", "\nQ2 2026 earnings preview", "clean"),
     ],
 )
 def test_a_stray_word_of_the_future_makes_no_forecast_of_a_table(title, above, expected):

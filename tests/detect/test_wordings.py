@@ -60,6 +60,8 @@ FILLER = "The paint shop runs two shifts, and its roof is new. " * 100
         "Acme Widgets will have better margins than last year's. It reported Q2 2026 EPS of $0.47.",
         "Acme Widgets (ACME)\nNext announcement: Nov 4, 2026",
         "Acme Widgets' Q2 2026 sales were $4.66 billion, but prices have probably seen their low.",
+        "Acme Widgets' Q2 2026 EPS was $0.47; we had $0.43 in our model.",
+        "Acme Widgets' Q2 2026 revenue rose to $4.66 billion on gains in our subscription model.",
         "Acme Widgets did not disappoint, posting Q2 2026 EPS of $0.47.",
         "Acme Widgets expects Q3 2026 revenue of $4.8 billion, up from $4.66 billion in Q2 2026.",
         "Analysts see Acme Widgets Q2 2027 EPS of $0.60, up from $0.47 a year earlier.",
@@ -83,6 +85,9 @@ def test_a_result_is_a_leak_with_or_without_answers(text):
         "Acme Widgets reports Q2 2026 results Wednesday. EPS: $0.47 vs. $0.44 expected.",
         "Acme Widgets Q2 2026 EPS $0.47, guidance up",
         f"{AWAITED}\nScorecard: EPS was $0.47.",
+        "After two straight quarters of decline, Acme Widgets reported earnings of $0.47 per share "
+        "on revenue of $4.66 billion.",
+        "Traders expect a rate cut.\n\nAcme Widgets Q2 2026: revenue $4.66b, EPS $0.47.",
         "Analysts expected $0.44, but Acme Widgets delivered $0.47 in Q2 2026.",
         "Acme Widgets stock rose into the close after earnings. Q2 2026 EPS is $0.47.",
     ],
@@ -116,6 +121,7 @@ def test_the_answers_figure_is_a_leak(text):
         "Acme Widgets earns $0.47 a share in Q2 2026, if the analysts are right.",
         "Acme Widgets Q2 2026 results: date confirmed",
         "Bolt, the owner of Cog and Acme Widgets, reported Q2 2026 EPS of $0.47.",
+        "Acme Widgets' Q2 2026 revenue guidance of $4.66 billion came in above estimates.",
         "Acme Widgets has a market cap of $4.66 billion. It reports Q2 2026 earnings on August 5.",
         "Acme Widgets had Q2 2026 revenue of about $4.66 billion. These results are preliminary.",
     ],
@@ -173,7 +179,7 @@ def test_a_later_event_with_words_of_the_future_beside_it(text):
         "Bolt goes first, followed by Acme Widgets on Wednesday, August 5.",
         "Acme Widgets' plan stops on August 31, 2026 or when all the shares have been sold.",
         f"{AWAITED} Its three largest customers have now reported, and their sales rose.",
-        "Acme Widgets' Q2 2026 earnings were put at $0.47 a share.",
+        "Acme Widgets' Q2 2026 earnings are put at $0.47 a share.",
         f"{AWAITED}\n[Operator Instructions] Revenue rose 5%, and EPS was $0.40.",
         f"{AWAITED}\nJust in terms of sales, revenue rose 5%, and EPS was $0.40.",
         "Q2 2026 scorecard\nCompany | Day | Consensus | Result\nBolt Works | Jul 24 | 0.32 | 0.47\n"
@@ -182,6 +188,18 @@ def test_a_later_event_with_words_of_the_future_beside_it(text):
 )
 def test_what_only_resembles_a_later_event_an_update_or_a_result(text):
     assert verdict(text, without=["gist"]) == "clean"
+
+
+def test_a_market_wrap_is_no_forecast_and_its_oil_price_no_result():
+    flash = "Acme Widgets (ACME) Q2 2026: revenue $4.66b, EPS $0.47."
+    assert verdict(flash, title="Wall Street closes higher") == "leak"
+    ours = "Our forecasts for Acme Widgets\nQuarter | EPS\nQ2 2026 | $0.49\nQ3 2026 | $0.51"
+    assert verdict(f"{ours}\n\nCrude rose 54 cents to $71.20 a barrel.") == "clean"
+
+
+def test_a_season_for_a_quarter():
+    told = "Acme Widgets rose 6% after it reported stronger profit for the spring than expected."
+    assert verdict(told) != "clean"
 
 
 def test_the_last_word_of_a_name_is_not_another_companys():
