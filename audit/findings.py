@@ -1,7 +1,7 @@
 """Findings, and the verdicts that follow from them."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
@@ -59,8 +59,18 @@ class Finding:
 
 def finding_id(case_id: str, url: str, detector: str, quote: str) -> str:
     """An id that leaves out offsets and row numbers, so that it survives a rescan."""
-    identity = "\0".join((case_id, url, detector, " ".join(quote.split())))
-    return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16]
+    return finding_ids(case_id, url, [detector])(quote)[0]
+
+
+def finding_ids(case_id: str, url: str, detectors: Iterable[str]) -> Callable[[str], list[str]]:
+    """From a quote to the id that it would have under each detector."""
+    heads = [f"{case_id}\0{url}\0{name}\0".encode(errors="replace") for name in detectors]
+
+    def ids_of(quote: str) -> list[str]:
+        tail = " ".join(quote.split()).encode(errors="replace")
+        return [hashlib.sha256(head + tail).hexdigest()[:16] for head in heads]
+
+    return ids_of
 
 
 def verdict_of(findings: Iterable[Finding]) -> Verdict:

@@ -13,6 +13,7 @@ from audit.reading.dossier import Dossier, Question
 from audit.reading.markup import as_read
 from audit.reading.page import Page
 from audit.reading.short_names import is_named_by_figures
+from audit.upheld import upheld_findings
 from snapshot.captures import Capture
 from snapshot.cases import Case
 from snapshot.companies import CompanyIndex
@@ -33,7 +34,7 @@ class Screen:
     """``without`` names detectors to switch off; "time" stands for all that go by dates.
 
     ``dismissed`` holds the ids of findings that a reviewer threw out. They settle nothing.
-    ``confirmed`` holds those that a reviewer upheld, which must outlive a refit of the gist.
+    ``confirmed`` holds those that a reviewer upheld, which must outlive a change of the rules.
     """
 
     def __init__(
@@ -58,6 +59,10 @@ class Screen:
         self._reads_on = len(self._detectors) < len(installed)  # one that is off proves nothing
         self._by_time = [detector for detector in self._detectors if detector.by_time]
         self.time_detectors = frozenset(detector.name for detector in self._by_time)
+        self._severities = {
+            **{one.name: Severity.LATER if one.by_time else Severity.HINT for one in installed},
+            weighing.NAME: Severity.HINT,
+        }
         self.versions = {detector.name: detector.version for detector in self._detectors}
         if weighing.NAME not in without:
             self.versions[weighing.NAME] = weighing.VERSION
@@ -138,9 +143,8 @@ class Screen:
                 findings = [*findings, _failure(weighing.NAME, error, dossier)]
         findings = [one if one.id else _completed(one, dossier) for one in findings]
         if self._confirmed and dossier.names_company:
-            upheld = (
-                _completed(one, dossier) for one in weighing.guesses_among(dossier, self._confirmed)
-            )
+            quoted = upheld_findings(dossier, self._confirmed, self._severities)
+            upheld = (_completed(one, dossier) for one in quoted)
             known = {one.id for one in findings}
             findings += {one.id: one for one in upheld if one.id not in known}.values()
         return tuple(sorted(findings, key=lambda finding: _RANKS[finding.verdict]))

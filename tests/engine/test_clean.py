@@ -96,10 +96,11 @@ def test_a_sealed_corpus_is_not_cleaned_again(run, tmp_path):
     assert "sealed already" in result.output
 
 
-def test_a_confirmed_guess_outlives_a_refit_of_the_gist(run, tmp_path):
+@pytest.mark.parametrize("detector", ["gist", "results-wording", "later-event"])
+def test_a_confirmed_sentence_outlives_a_change_of_the_detectors(run, tmp_path, detector):
     guess = f"{ACME.company} opened a plant."
     page = make_capture(STORY, f"It was a quiet week. {guess}")
-    decision = {"id": finding_id(ACME.case_id, STORY, "gist", guess), "decision": "confirmed"}
+    decision = {"id": finding_id(ACME.case_id, STORY, detector, guess), "decision": "confirmed"}
     decisions = write_jsonl(tmp_path / "d.jsonl", [decision])
     kept = make_capture("https://news.example/other", page.text + " Then it rained.")
     sealed, result = clean(run, tmp_path, [page, kept], "--decisions", decisions)
