@@ -1,13 +1,13 @@
 """What the models' opinions do to the rules' findings. A `leak` never becomes `clean`."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
 from audit.detectors.dates import is_refuted
 from audit.detectors.evidence import DOUBT
 from audit.detectors.later_event import DOUBT_OF_DAY
-from audit.findings import SET_ASIDE, Finding, Severity, Verdict, finding_id, verdict_of
+from audit.findings import SET_ASIDE, Finding, Severity, Verdict, verdict_of
 from audit.gist.leads import leads_in
 from audit.gist.model import likelihood
 from audit.gist.page import LONGEST, Gist
@@ -23,7 +23,7 @@ RULES = frozenset(
     (
         *("reported-figure", "table-figure", "derived-figure", "history-row", "results-wording"),
         *("beat-or-miss", "share-reaction", "later-quarter", "updated-preview", "quote-widget"),
-        "later-event",
+        *("closing-balance", "later-event"),
     )
 )
 _OF_ROWS = ("table-figure", "history-row", "quote-widget")
@@ -139,15 +139,6 @@ def _guess(dossier: Dossier, gist: Gist, chance: float) -> Iterable[Finding]:
             else Verdict.SUSPECT
         )
         yield _guessed(dossier, passage, verdict)
-
-
-def guesses_among(dossier: Dossier, ids: Container[str]) -> Iterable[Finding]:
-    """The guesses with these ids, whatever today's weights make of the page."""
-    case_id, url = dossier.case.case_id, dossier.capture.url
-    for part in dossier.page.parts:
-        for index in range(len(part)):
-            if finding_id(case_id, url, NAME, part.text_of(index)) in ids:
-                yield _guessed(dossier, part.sentence(index), Verdict.SUSPECT)
 
 
 def _guessed(dossier: Dossier, passage: Sentence, verdict: Verdict) -> Finding:

@@ -55,6 +55,7 @@ _FRONTED = re.compile(r"(?:among|in|elsewhere|meanwhile|separately)\b[^,]{0,30},
 _PARTNER = re.compile(r"(?<= of )(?:[A-Z][\w&.-]* ){1,3}and $")
 _KINDS_OF_COMPANY = frozenset(_WORDS["kinds"].split())
 _OWNS_A_BANK = frozenset({"financial", "bancorp", "bancorporation", "bancshares", "bankshares"})
+_OFFICES, _STANDING = (frozenset(_WORDS[name].split()) for name in ("offices", "standing"))
 _SAME_NAME = 88
 
 _words_of = cache(name_words)
@@ -190,9 +191,18 @@ class Names:
             return None
         if len(words) > 1 and words[-1] in TRADES and start == 0 and words[0] not in _PLAIN:
             return Name(start, end, Subject.OTHER, True)
+        if start == 0 and self._names_employer(sentence, words):
+            return Name(start, end, Subject.OTHER, True)
         if len(words) > 1 and words[0] not in _PLAIN and self._may_lead_story(sentence, start, end):
             return Name(start, end, Subject.OTHER, True)
         return _unmarked_name(sentence, start, end, len(words))
+
+    def _names_employer(self, sentence: Sentence, words: list[str]) -> bool:
+        """ "Bolt CEO: our sales rose", at the head of a page whose title is not about us."""
+        is_head = sentence.index == 0 and self._page.title not in self._mentions
+        if not is_head or _OFFICES.isdisjoint(words[1:]):
+            return False
+        return not (words[0] in _PLAIN or words[0] in _STANDING or self._is_nickname(words[0]))
 
     def _may_lead_story(self, sentence: Sentence, start: int, end: int) -> bool:
         """Whether a name stands by results before ours has been mentioned, so is no division."""

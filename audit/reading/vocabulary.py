@@ -59,6 +59,7 @@ Cue = Literal[
     "nii",
     "measure",  # any other result: "EBITDA"
     "other_money",  # not a result: "dividend"
+    "balance",  # held or owed on a day: "cash"
     "price",
     "per_share",
     "loss",

@@ -39,6 +39,7 @@ MECHANISMS = {
     "beat-or-miss": "A beat or a miss",
     "share-reaction": "The shares’ reaction",
     "later-quarter": "A later quarter’s results",
+    "closing-balance": "A quarter-end balance",
     "later-event": "A later event",
     "updated-preview": "An updated preview",
     "quote-widget": "A live quote box",

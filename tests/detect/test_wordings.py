@@ -197,6 +197,30 @@ def test_a_market_wrap_is_no_forecast_and_its_oil_price_no_result():
     assert verdict(f"{ours}\n\nCrude rose 54 cents to $71.20 a barrel.") == "clean"
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Acme Widgets had $312 million of cash as of June 30, 2026.", "suspect"),
+        ("At 30 September 2026, Acme Widgets' debt stood at $1.1 billion.", "suspect"),
+        ("Acme Widgets had $312 million of cash as of March 31, 2026.", "clean"),
+        ("Acme Widgets had $312 million of cash as of July 17, 2026.", "clean"),
+        ("Acme Widgets estimates that it had $312 million of cash at June 30, 2026.", "clean"),
+        ("Acme Widgets' preliminary cash was $312 million as of June 30, 2026.", "clean"),
+        ("Acme Widgets is next. Bolt Corp had $312 million of cash at June 30, 2026.", "clean"),
+    ],
+)
+def test_a_balance_at_the_quarters_end(text, expected):
+    assert verdict(text, without=["gist"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("speaker", "expected"), [("Bolt CEO", "clean"), ("Acme CEO", "leak"), ("Interim CEO", "leak")]
+)
+def test_an_officer_speaks_for_the_employer(speaker, expected):
+    said = f"{speaker}: our revenue grew 12% in Q2 2026, and Acme Widgets is in the news."
+    assert verdict(said, without=["gist"]) == expected
+
+
 def test_a_season_for_a_quarter():
     told = "Acme Widgets rose 6% after it reported stronger profit for the spring than expected."
     assert verdict(told) != "clean"
