@@ -10,52 +10,90 @@ from audit.reading.names import Subject
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.subjects import tells_of_holder
+from audit.reading.tables import TableReader, read_label
+from audit.reading.text import Part
 from audit.reading.vocabulary import FORECASTS, cues
 
 NAME = "closing-balance"
-_BEFORE_YEAR = re.compile(r"\b(?:as of|at|on) (?:[a-z]{3,9}\.? \d\d?,?|\d\d? [a-z]{3,9}) $")
+_BEFORE_YEAR = re.compile(
+    r"(?:\b(?:as of|at|on) |\()(?:[a-z]{3,9}\.? \d\d?,? |\d\d? [a-z]{3,9} |\d\d?/\d\d?/)$"
+)
+_AS_OF_DIGITS = re.compile(r"as of \d\d?/\d\d?/\d\d\b")
+_AS_NOTE = re.compile(r"\W{0,3}(?:[a-z]+ ){0,4}as of ")
 _REACH = 24
-_NOT_FINAL = FORECASTS | cues("preliminary", "monthly", "negation")
+_LINES_ABOVE_NOTE = 5
+_MOST_ROWS = 40
+_NOT_FINAL = FORECASTS | cues("preliminary", "monthly", "negation", "due")
 
 
 def find(dossier: Dossier) -> Iterator[Finding]:
-    page, dating = dossier.page, dossier.dating
+    dating = dossier.dating
     if dossier.is_settled:
         return
-    for part in (page.text, page.surroundings):
-        days = (
-            at
-            for year, at in page.years(part)
-            if year >= dossier.quarters.end.year
-            and _BEFORE_YEAR.search(part.lower, max(0, at - _REACH), at)
-        )
-        for sentence in part.sentences_at(days):
-            if not _tells_balance(dossier, sentence):
-                continue
-            if dating.predates_report or dating.is_before_report or dossier.announces_early:
+    for part in (dossier.page.text, dossier.page.surroundings):
+        for at, quote in (*_in_sentences(dossier, part), *_in_tables(dossier, part)):
+            is_early = dating.is_before_report and not dossier.page.is_dated_by_metadata
+            if is_early or dating.predates_report or dossier.announces_early:
                 return
             reason = (
                 f"Gives a balance of {dossier.case.company} at the quarter's end or a later one's, "
                 "unless that was made public early."
             )
-            quote, at = sentence.quote, sentence.start
             yield Finding(NAME, Verdict.SUSPECT, Severity.HINT, quote, reason, part.where, at)
 
 
-def _tells_balance(dossier: Dossier, sentence: Sentence) -> bool:
-    quarters, subjects = dossier.quarters, dossier.subjects
-    items = sentence.find(cues("balance"))
-    if not items or sentence.has(_NOT_FINAL) or tells_of_holder(sentence):
+def _in_sentences(dossier: Dossier, part: Part) -> Iterator[tuple[int, str]]:
+    days = [
+        at
+        for year, at in dossier.page.years(part)
+        if year >= dossier.quarters.end.year
+        and _BEFORE_YEAR.search(part.lower, max(0, at - _REACH), at)
+    ]
+    days += (found.start() for found in _AS_OF_DIGITS.finditer(part.lower))
+    for sentence in part.sentences_at(days):
+        lines = sentence.earlier(_LINES_ABOVE_NOTE) if _AS_NOTE.match(sentence.lower) else ()
+        told = (sentence, *(line for line in lines if line.is_heading and not line.dates))
+        if _is_at_close(dossier, sentence) and any(_tells_balance(dossier, one) for one in told):
+            yield sentence.start, sentence.quote
+
+
+def _is_at_close(dossier: Dossier, sentence: Sentence) -> bool:
+    quarters = dossier.quarters
+    if sentence.has(_NOT_FINAL) or tells_of_holder(sentence):
         return False
-    is_at_close = any(
+    return any(
         day.year and day.day and quarters.is_an_end(day) and quarters.place_of_end(day).offset >= 0
         for day in sentence.other_dates
     )
-    if not (is_at_close and any(amount.unit == "money" for amount in sentence.amounts)):
+
+
+def _tells_balance(dossier: Dossier, sentence: Sentence) -> bool:
+    subjects, items = dossier.subjects, sentence.find(cues("balance"))
+    if not (items and any(amount.unit == "money" for amount in sentence.amounts)):
         return False
     at = items[0].start
     subject = subjects.named_at(sentence, at) or subjects.in_context(sentence)
-    return subject is Subject.OWN and dossier.page.read(sentence).stances.at(at) is Stance.REPORTED
+    stance = dossier.page.read(sentence).stances.at(at)
+    return subject is Subject.OWN and stance in (Stance.REPORTED, Stance.UNSTATED)
+
+
+def _in_tables(dossier: Dossier, part: Part) -> Iterator[tuple[int, str]]:
+    """A balance sheet with a column for that day."""
+    for table in dossier.page.tables(part) if dossier.subjects.owns_page else ():
+        if not (table.lines and any(_heads_close(dossier, part, one) for one in table.header)):
+            continue
+        reader = TableReader(part, table, dossier.page.title.folded)
+        for claim in (claim for line in table.lines[:_MOST_ROWS] for claim in reader.claims(line)):
+            place = dossier.placing.place(claim) if claim.period and claim.period.ends else None
+            is_told = claim.stance in (Stance.REPORTED, Stance.UNSTATED)
+            is_late = place is not None and place.is_sure and place.offset >= 0
+            if is_late and is_told and "balance" in read_label(claim.label, part.vocabulary).cues:
+                yield claim.offset, claim.quote
+
+
+def _heads_close(dossier: Dossier, part: Part, header: str) -> bool:
+    day = read_label(header, part.vocabulary).date
+    return bool(day and day.year and dossier.quarters.place_of_end(day).offset >= 0)
 
 
 detector = Detector(NAME, "1", find)

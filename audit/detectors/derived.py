@@ -20,10 +20,11 @@ NAME = "derived-figure"
 def _starting_points(dossier: Dossier, fact: Fact) -> Iterator[tuple[float, float, bool]]:
     """What a difference may be counted from: its value, its precision, and whether per share."""
     sentence = fact.claim.sentence
+    is_of_target = fact.may_be_target and not _may_be_next(fact)
     for other in dossier.page.read(sentence).figures:
         if (
             other.kind == "figure"
-            and not (fact.may_be_target and _is_level_of(fact.claim, other))
+            and not (is_of_target and _is_level_of(fact.claim, other))
             and other.amount
             and other.metric != "other"
             and fact.claim.metric in (other.metric, "", "net_income")
@@ -56,9 +57,12 @@ def _works_out_to(dossier: Dossier, fact: Fact) -> Match | None:
             0.0 if is_per_share and change.unit != "percent" else (step + change.step * scale) / 2
         )
         for sign in (1, -1):
-            value = start + sign * change.value * scale
-            if match := dossier.figures.match_value(value, error, is_per_share):
-                return match
+            values = [start + sign * change.value * scale]
+            if change.unit == "percent" and abs(change.value) < 100 and _may_be_next(fact):
+                values.append(start / (1 + sign * change.value / 100))  # what it grew from
+            for value in values:
+                if match := dossier.figures.match_value(value, error, is_per_share):
+                    return match
     return None
 
 
@@ -69,6 +73,12 @@ def _follows_on(sentence: Sentence) -> bool:
         or "sequential" in sentence.lower
         or len(sentence.periods) > 1
     )
+
+
+def _may_be_next(fact: Fact) -> bool:
+    place = fact.place
+    is_next = place is not None and (place.offset % 4 == 1 or (place.is_doubtful and place.offset))
+    return bool(is_next) and _follows_on(fact.claim.sentence)
 
 
 def _worked_out(dossier: Dossier, fact: Fact) -> tuple[Match, Verdict] | None:
@@ -85,8 +95,7 @@ def _worked_out(dossier: Dossier, fact: Fact) -> tuple[Match, Verdict] | None:
     match = _works_out_to(dossier, fact)
     if match is None:
         return None
-    is_next = place is not None and place.offset % 4 == 1 and _follows_on(claim.sentence)
-    if is_next and (match.is_eps or match.digits >= 2):
+    if _may_be_next(fact) and (match.is_eps or match.digits >= 2):
         return match, Verdict.LEAK
     is_plain = (
         place is not None

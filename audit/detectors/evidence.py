@@ -69,6 +69,8 @@ def _with_year(dossier: Dossier, fact: Fact, place: Place, is_plain: bool) -> Ve
     if place.is_target and (may_be_renamed or place.is_inherited) and dossier.contradicts_answer:
         metrics = {other.claim.metric for other in dossier.headline_figures}
         return None if dating.era is Era.EARLIER or (may_be_renamed and len(metrics) > 1) else doubt
+    if may_be_renamed and dossier.quarters.may_be_fiscal_past(place) and not fact.match:
+        return doubt
     if place.quarters == 4 and place.by_label:  # "in 2026" is also said of a year under way
         is_annual = (
             fact.claim.kind in ("release", "outcome") and "year" in fact.claim.sentence.words

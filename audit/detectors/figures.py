@@ -32,8 +32,10 @@ def _verdict_by_number(dossier: Dossier, fact: Fact, match: Match) -> Verdict | 
     if not (is_stated or is_target) or not (is_target or is_exact or dossier.has_two_figures):
         return _verdict_by_one_number(dossier, fact, match) if fact.is_own else None
     if dossier.has_two_figures:
-        if fact.subject is Subject.OTHER and not (is_exact or dossier.subjects.heads_page):
-            return None if dossier.subjects.names_another(claim.sentence) else Verdict.SUSPECT
+        is_in_list = claim.span is not None or claim.sentence.is_heading
+        if fact.subject is Subject.OTHER and (is_in_list or not dossier.subjects.heads_page):
+            is_theirs = not is_exact and dossier.subjects.names_another(claim.sentence)
+            return None if is_theirs else Verdict.SUSPECT
         is_sure = is_target or is_exact or fact.is_addition or not dating.is_too_early
         return Verdict.LEAK if is_sure else Verdict.SUSPECT
     if not fact.is_own:

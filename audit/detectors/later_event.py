@@ -1,4 +1,4 @@
-"""Something after the cutoff, told in the past tense. A scheduled date is no leak."""
+"""Something after the cutoff, told in the past tense or logged. A scheduled date is no leak."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -9,6 +9,7 @@ from audit.findings import Finding, Severity, Verdict
 from audit.reading.dates import WrittenDate
 from audit.reading.dossier import Dossier
 from audit.reading.events import past_dates
+from audit.reading.logs import logged_days
 from audit.reading.sentence import Sentence
 
 NAME = "later-event"
@@ -43,9 +44,23 @@ def _verdict(dossier: Dossier, sentence: Sentence, written: WrittenDate) -> Verd
     return Verdict.SUSPECT if is_older or not written.day else Verdict.LEAK
 
 
+def _logged(dossier: Dossier) -> Iterator[Finding]:
+    if not dossier.names_company or dossier.is_settled:
+        return  # tables are slow to find
+    cutoff = dossier.quarters.cutoff_day
+    for part, start, end, readings in logged_days(dossier.page):
+        if max(readings) > cutoff:
+            is_sure = min(readings) > cutoff
+            verdict, doubt = (Verdict.LEAK, "") if is_sure else (Verdict.SUSPECT, DOUBT_OF_DAY)
+            reason = f"Has an entry for {max(readings)}, which is after the cutoff{doubt}."
+            quote = part.text[start:end]
+            yield Finding(NAME, verdict, Severity.LATER, quote, reason, part.where, start)
+
+
 def find(dossier: Dossier) -> Iterator[Finding]:
     if is_refuted(dossier):
         return
+    yield from _logged(dossier)
     for sentence, written in past_dates(
         dossier.page, dossier.quarters.cutoff_day, dossier.names_company
     ):

@@ -1,5 +1,6 @@
 """A preview that was added to once the results were out."""
 
+import re
 from collections.abc import Iterator
 
 from audit.detectors import Detector
@@ -10,6 +11,7 @@ from audit.reading.dossier import Dossier
 from audit.reading.fact import Fact
 
 NAME = "updated-preview"
+_RESOLVED = re.compile(r"(?:resolved|(?:final )?outcome|resolution):\W{0,4}(?:yes|no)\b(?! [a-z/])")
 
 
 def _tells_outcome(fact: Fact) -> bool:
@@ -19,7 +21,20 @@ def _tells_outcome(fact: Fact) -> bool:
     return fact.is_own and fact.is_reported and is_result and is_of_quarter and fact.is_update
 
 
+def _resolved_bets(dossier: Dossier) -> Iterator[Finding]:
+    """A prediction market on the quarter, once it has paid out."""
+    text, previewed = dossier.page.text, dossier.placing.previewed or dossier.placing.theme
+    is_of_target = previewed is not None and previewed.may_be_target
+    if "resol" in text.lower and is_of_target and not dossier.dating.predates_report:
+        for found in _RESOLVED.finditer(text.lower):
+            verdict = Verdict.LEAK if previewed and previewed.is_sure else Verdict.SUSPECT
+            line = text.sentence_at(found.start())
+            reason = "A bet on the quarter's results has been settled."
+            yield Finding(NAME, verdict, Severity.PART, line.quote, reason, "text", line.start)
+
+
 def find(dossier: Dossier) -> Iterator[Finding]:
+    yield from _resolved_bets(dossier)
     news = next(filter(_tells_outcome, dossier.facts), None)
     dating = dossier.dating
     if not news or dossier.contradicts_answer or dating.predates_report:

@@ -15,11 +15,11 @@ from audit.gist.traits import Traits, page_setting
 from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
 from audit.reading.names import Subject
-from audit.reading.rows import Line
 from audit.reading.sentence import Sentence
 from audit.reading.series import find_series
 from audit.reading.stance import Stance
 from audit.reading.subjects import tells_of_holder
+from audit.reading.table import Line
 from audit.reading.tables import TableReader
 
 LONGEST = 1500  # characters of text, as in the pages that the model was fitted on

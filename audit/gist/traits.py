@@ -28,6 +28,7 @@ def page_setting(dossier: Dossier) -> set[str]:
         dossier.dating.era.value: True,
         "owned": dossier.subjects.owns_page,
         "awaiting": dossier.awaiting,
+        "disclaimed": dossier.is_disclaimed,
         "earlier quarter": dossier.is_about_earlier_quarter,
     }
     return {f"page: {name}" for name, is_so in holds.items() if is_so}

@@ -14,9 +14,9 @@ from audit.reading.matching import Figures
 from audit.reading.page import Page
 from audit.reading.periods import SEASON_ENDS
 from audit.reading.quarters import Quarters
-from audit.reading.rows import Line, Table
 from audit.reading.sentence import LONGEST_HEADING, Sentence
 from audit.reading.subjects import Subjects
+from audit.reading.table import Line, Table
 from audit.reading.tables import TableReader, read_label
 from audit.reading.text import Part
 from audit.reading.updates import update_offsets

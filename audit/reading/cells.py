@@ -14,6 +14,10 @@ PAIR = re.compile(
     r"""["']?([^"':,{}\[\]\n]{1,40})["']? ?: {0,4}"""
     r"""(?:"([^"]{0,200})"|'([^']{0,200})'|([^,{}\n]{1,24}))"""
 )
+LISTED_PERIOD = re.compile(
+    r"(?:q[1-4]|[1-4]q|[a-z]{3})[ '-]{0,2}(?:fy ?)?(?:20)?\d\d"
+    r"|(?:fy)?20\d\d[ -]?(?:q[1-4]|[\d-]{2,5})"
+)
 _VALUE_AT_END = re.compile(rf"(?<!\S)(?:{PLAIN_VALUE}) *$", re.IGNORECASE)
 _FIRST_CELL = re.compile(
     rf"{PLAIN_VALUE}|f?[1-4]q ?\d\d|f?q[1-4] ?'?\d{{2,4}}|[a-z]{{3}}[ -]'?\d{{2,4}}"
@@ -25,6 +29,7 @@ _OPENS_DATE = re.compile(
     r"|dec)\w*) +$",
     re.IGNORECASE,
 )
+_MONTH_AND_NUMBER = re.compile(r"^([A-Za-z]{3}) ([12]\d)([*AEae]?)$")
 _YEARS = re.compile(r"\s*(?:20\d\d\s*){2,}")
 _YEAR_OR_DATE = re.compile(r"(?:[A-Za-z.]{3,9} \d\d?, )?20\d\d")
 _ENDED = re.compile(r"\w+ (?:months|weeks) end\w+|quarter end\w+|year end\w+")
@@ -48,6 +53,9 @@ def split_cells(line: str, separator: str) -> list[str]:
     """
     if separator == "\n":
         return [cell.strip() for cell in line.split("\n") if cell.strip()]
+    if separator == "[":
+        label, _, listed = line.partition("[")
+        return [label, *(value.strip(" \n]\"'") for value in listed.split(","))]
     if separator:
         cells = line.strip(" ").removeprefix("|").removesuffix("|").split(separator)
         label, colon, first = cells[0].partition(": ")
@@ -79,6 +87,18 @@ def with_corner(header: list[str]) -> list[str]:
         corner,
         *(f"{corner} {one}" if _YEAR_OR_DATE.fullmatch(one) else one for one in columns),
     ]
+
+
+def with_years(header: list[str]) -> list[str]:
+    """Several months whose numbers hardly differ are of years, not days.
+
+    >>> with_years(["", "Dec 25", "Mar 26", "Jun 26"])[1]
+    'Dec 2025'
+    """
+    found = [int(match[2]) for cell in header if (match := _MONTH_AND_NUMBER.fullmatch(cell))]
+    if len(found) < 3 or max(found) - min(found) > len(found) // 4 + 1:
+        return header
+    return [_MONTH_AND_NUMBER.sub(r"\1 20\2\3", cell) for cell in header]
 
 
 def periods_in(line: str, caption: str, words: Vocabulary) -> list[str]:

@@ -47,7 +47,8 @@ def _forms(words: Vocabulary) -> tuple[re.Pattern[str], re.Pattern[str], re.Patt
     month = any_of(words.months)
     year = rf"(?:,? ?(?:del? |of )?(?P<year>{YEAR})|(?: ?'|-)(?P<short>[0-3]\d)\b(?![-/]))"
     day = rf"(?: (?:the )?(?P<day>{_DAY}){_DAY_ENDING}\b(?![.,:]\d\d?\b|%))?"
-    after_month = rf"\.?{day}(?:{year}|-(?P<dashed>{YEAR}))?"
+    dashed_day = rf"-(?P<dashed_day>{_DAY})(?=-(?:20)?[0-3]\d\b)"  # "Jul-28-26"
+    after_month = rf"\.?(?:{dashed_day}|{day})(?:{year}|-(?P<dashed>{YEAR}))?"
     return (
         re.compile(rf"\b(?P<month>{month})(?![a-z]){after_month}"),
         re.compile(rf"(?<![\w$.,:])({_DAY}){_DAY_ENDING}\.?(?: of| de)?[ -]$"),
@@ -92,7 +93,7 @@ def find_dates(text: str, words: Vocabulary) -> list[WrittenDate]:
     dates = []
     months = _month_finder(words).find_matches_as_indexes(text.encode(), True)
     for match in filter(None, (named.match(text, start) for _, start, _ in months)):
-        start, day = match.start(), match["day"]
+        start, day = match.start(), match["day"] or match["dashed_day"]
         written_year = match["year"] or match["short"] or match["dashed"]
         if earlier := day_before.search(text, max(0, start - 9), start):
             opens_line = earlier.start() == 0 or text[earlier.start() - 1] == "\n"

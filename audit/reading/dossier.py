@@ -8,6 +8,7 @@ from audit.reading.awaiting import awaiting_sentence
 from audit.reading.candidates import Candidates
 from audit.reading.claim import Claim
 from audit.reading.dating import Dating
+from audit.reading.disclaimers import disclaims_results
 from audit.reading.fact import HEADLINE_METRICS, Fact
 from audit.reading.matching import Figures
 from audit.reading.names import Subject
@@ -95,7 +96,7 @@ class Dossier:
                 and place
                 and place.is_earlier
                 and not claim.shift
-                and self.quarters.is_calendar_name(claim.period)
+                and self.quarters.is_calendar_name(claim.period, place)
             ):
                 place = Place(0, is_sure=False, by_label=True)
             if (place and place.is_earlier) or self._is_forecast_after_all(claim, place):
@@ -108,6 +109,12 @@ class Dossier:
     @cached_property
     def awaiting(self) -> Sentence | None:
         return awaiting_sentence(self.page, self.quarters, self.subjects)
+
+    @cached_property
+    def is_disclaimed(self) -> bool:
+        return not self.dating.is_after_report and disclaims_results(
+            self.page, self.quarters, self.subjects
+        )
 
     def _is_belied(self, fact: Fact) -> bool:
         """On a page that awaits the report, only plain words or an addition can tell of it."""
@@ -136,6 +143,9 @@ class Dossier:
     def is_in_doubt(self, fact: Fact) -> bool:
         """Whether words around a fact speak against its being this quarter's result."""
         sentence, is_dated = fact.claim.sentence, fact.names_its_year
+        is_own_text = not (fact.is_update or sentence.part is self.page.surroundings)
+        if is_own_text and self.is_disclaimed:
+            return True
         if fact.is_addition or sentence.part is not self.page.text or self.dating.is_after_report:
             return False
         if is_dated and sentence.has(cues("reported", "beat")) and self.subjects.acts_in(sentence):

@@ -29,6 +29,7 @@ _PARTICIPLE = re.compile(
 )
 _PRESENT = re.compile(r"\b(?:is|are|be|goes|go|opens?|closes?|starts?|begins?|presents|meets)\b")
 _NEW_THOUGHT = re.compile(r",? that |, [a-z]+ing ")  # after a date: "that it would", ", seeking"
+_RELATIVE = re.compile(r"[a-z] (?:that|which|who) ")  # "..., over packs that can overheat"
 _FOR_WEEKDAY = re.compile(r" for [a-z]+day,? $")
 _VERB_REACH = 110
 _TO_ITS_DATE = 24  # from "through"
@@ -142,8 +143,10 @@ def _is_in_timetable(sentence: Sentence, written: WrittenDate) -> bool:
 
 
 def _is_planned(sentence: Sentence, written: WrittenDate) -> bool:
-    if sentence.find(cues("expect", "schedule"), written.end, written.end + 25):
-        return not _NEW_THOUGHT.match(sentence.lower, written.end)
+    if ahead := sentence.find(cues("expect", "schedule"), written.end, written.end + 25):
+        return not _NEW_THOUGHT.match(sentence.lower, written.end) and not _RELATIVE.search(
+            sentence.lower, written.end, ahead[0].start
+        )
     if _FOR_WEEKDAY.search(sentence.lower, max(0, written.start - 16), written.start):
         return True
     for mark in sentence.find(_AHEAD, 0, written.start):

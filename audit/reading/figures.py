@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from audit.reading.amounts import Amount
 from audit.reading.claim import Claim
+from audit.reading.footnotes import MARK, marks_estimate
+from audit.reading.periods import Period
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance, Stances
 from audit.reading.timing import is_compared
@@ -28,6 +30,9 @@ _COUNT = 3000  # above any year
 _HAS_OWN_NUMBER = re.compile(r"[.:]? ?-?\$?\d+\.\d+[a-z]{0,3}\)")  # "$0.47 (est. $0.44)"
 _NO_BASE = re.compile(r" (?:better|worse|higher|lower)\b(?! than)")
 _SHARE_OF = re.compile(r" of our ")  # "Acme was 9% of our sales" tells of no change
+_ITS_YEAR = re.compile(r" \((?:fy ?)?(20\d\d)\)")  # as encyclopedias give a year's figures
+_AS_ACTUAL = re.compile(r"\W*(?:reported|actual)\W+")
+_BY_SO_MUCH = (" less ", " more ", " light", " short", " shy")
 _PAYOUT = re.compile("dividend|distribution|payout")
 _ROUGHLY = re.compile(r" ?(?:(?:about|around|roughly|nearly|almost|approximately|some|just) )?")
 
@@ -61,6 +66,10 @@ def figure_claims(sentence: Sentence, stances: Stances) -> Iterator[Claim]:
             claim.stance = Stance.FORECAST
         elif is_compared(sentence, amount.start):
             claim.is_base = True
+        elif claim.stance is Stance.UNSTATED and (
+            year := _ITS_YEAR.match(sentence.lower, amount.end)
+        ):
+            claim.stance, claim.period = Stance.REPORTED, Period(*year.span(), 4, 4, int(year[1]))
         if amount.unit != "percent":
             previous = claim
         yield claim
@@ -74,7 +83,7 @@ def _marks_after(sentence: Sentence, amount: Amount) -> list[Mark]:
         if mark.start >= amount.end:
             gap = sentence.lower[end : mark.start]
             gap = _QUARTER_NAME.sub("", gap)
-            if len(gap) > 14 or re.search(r"[,;:|\d]|\b(?:and|on|with|to)\b", gap):
+            if len(gap) > 14 or re.search(r"[,;:|\d]|\b(?:and|on|with|to|et|und|[ye]|och)\b", gap):
                 break
             marks.append(mark)
             end = mark.end
@@ -94,6 +103,8 @@ def _name_metric(
     implies_per_share = amount.unit == "cents" or bool(
         named and named.cues & cues("eps", "ffo", "nii", "profit")
     )
+    if amount.step == 0.01 and _AS_ACTUAL.fullmatch(sentence.lower, 0, amount.start):
+        implies_per_share = True
     claim.is_per_share = is_small and (says_per_share or implies_per_share)
     claim.metric = metric_of(named.cues if named else frozenset(), claim.is_per_share)
     if (
@@ -165,7 +176,7 @@ def _named_before(sentence: Sentence, amount: Amount) -> Mark | None:
 
 
 def _is_difference(sentence: Sentence, amount: Amount, following: list[Mark]) -> bool:
-    if sentence.lower.startswith((" less ", " more "), amount.end):
+    if sentence.lower.startswith(_BY_SO_MUCH, amount.end):
         return True
     if amount.unit == "cents" and sentence.find(
         cues("beat", "outcome"), amount.end - 6, amount.end + 2
@@ -193,8 +204,14 @@ def _is_estimate(
     sentence = claim.sentence
     if following and following[-1].cues & FORECASTS:
         return not _HAS_OWN_NUMBER.match(sentence.lower, following[-1].end)
-    if sentence.lower[amount.end : amount.end + 2].rstrip(" ,.") in ("e", "*"):
+    if sentence.lower[amount.end : amount.end + 2].rstrip(" ,.") == "e":
         return True
+    ends = (amount.end, *(mark.end for mark in following))
+    if sign := next(filter(None, (MARK.match(sentence.lower, end) for end in ends)), None):
+        is_estimate = marks_estimate(sentence.part, sign[1], sentence.start + sign.end())
+        is_unexplained = is_estimate is None and sign[1] == "*"
+        if is_estimate or (is_unexplained and claim.stance is not Stance.REPORTED):
+            return True
     before = sentence.find(FORECASTS | VERBS, 0, amount.start)
     if not before or before[-1] not in stances.benchmarks:
         return False

@@ -12,9 +12,10 @@ from ahocorasick_rs import BytesAhoCorasick
 
 from audit.reading.language import language_of
 from audit.reading.prose import Prose
-from audit.reading.rows import Line, Table, find_tables, may_be_row
+from audit.reading.rows import find_tables, may_be_row
 from audit.reading.sentence import Sentence
 from audit.reading.stamps import Stamp, dateline_stamps, metadata_stamps, url_stamps
+from audit.reading.table import Line, Table
 from audit.reading.text import Part
 from audit.reading.vocabulary import LANGUAGES, Cue, Vocabulary, cues, finder, vocabulary
 from snapshot.captures import Capture

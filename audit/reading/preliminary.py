@@ -13,6 +13,7 @@ from audit.reading.vocabulary import TOPICS, cues
 _OPENING = 700
 _TO_NOUN = 60
 _ADJECTIVE = re.compile("preliminary|provisional")
+_LOOK_AHEAD = re.compile(r"look at (?:fiscal |its )?(?:20\d\d(?! q)|next|guidance|outlook)")
 _BEFORE_NOUN = re.compile(r" (?!and\b|until\b|basis\b|pending\b)")
 _FIGURE = re.compile(r"\$\d[\d.,]* ?(?:[mb]|(?:per|a) )|\d cents")
 _POINTS_BACK = re.compile(r"\b(?:these|this|are|is|remains?|subject to|procedures|not|initial)\b")
@@ -49,6 +50,8 @@ def _calls_preliminary(sentence: Sentence) -> bool:
     text, at, end = sentence.lower, marks[0].start, marks[0].end
     if text.endswith("update", 0, end) and "results" in sentence.cues:
         return False  # "results and trading update"
+    if _LOOK_AHEAD.match(text, end - len("look")):
+        return False
     if _ADJECTIVE.fullmatch(text, at, end) and _BEFORE_NOUN.match(text, end):
         nouns = sentence.find(TOPICS | cues("estimate", "other_money"), end, end + _TO_NOUN)
         is_of_results = nouns and (

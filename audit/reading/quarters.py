@@ -66,6 +66,8 @@ class Quarters:
         says_fiscal = re.search("fy|fiscal", case.fiscal_period.lower())
         # Benchmarks often label by the calendar, whatever the company calls the quarter.
         self.label_may_be_calendar = self.label == self.calendar_label and not says_fiscal
+        # Or by the day of its end, so that a quarter to February 3 is the first of its year.
+        self.label_is_of_end = self.label == (self.end.year, (self.end.month + 2) // 3)
         # A fiscal name runs up to three quarters ahead; four if the year ends in January.
         self._furthest_ahead = 3 if (self.end - timedelta(days=10)).month % 3 == 0 else 4
 
@@ -89,11 +91,18 @@ class Quarters:
             return place.moved(4 * years)._replace(is_sure=True)
         return self.place_of_label(period)
 
-    def is_calendar_name(self, period: Period | None) -> bool:
+    def is_calendar_name(self, period: Period | None, place: Place) -> bool:
         """Whether a bare label, such as "Q2 2026", is what the calendar calls the quarter."""
+        (year, quarter), (own_year, own_quarter) = self.calendar_label, self.label
+        if self.label_is_of_end and place.by_label and place.quarters == 1:
+            return place.offset == 4 * (year - own_year) + quarter - own_quarter
         if period is None or period.naming or period.ends or period.quarters != 1:
             return False
         return (period.year, period.quarter) == self.calendar_label
+
+    def may_be_fiscal_past(self, place: Place) -> bool:
+        """Where quarters end off the calendar's, a later name is often that of an earlier one."""
+        return self._furthest_ahead == 4 and 0 < place.offset < 4
 
     def place_of_label(self, period: Period) -> Place:
         year, quarter = self.calendar_label if period.naming == "calendar" else self.label

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from audit.reading.cells import PAIR, PLAIN_VALUE, periods_in, split_cells, with_corner
+from audit.reading.cells import PLAIN_VALUE, periods_in, split_cells, with_corner, with_years
+from audit.reading.records import find_records
 from audit.reading.sentence import Sentence
+from audit.reading.table import CAPTION, LONGEST_ROW, Line, Table
 from audit.reading.text import Part
 
-_LONGEST_ROW = 1200
 _LONGEST_PLAIN_ROW = 200
-_CAPTION = 240  # characters before a table that may say what it holds
 _PLAIN_ROW = re.compile(
     r"\d(?:[%)mb]? {1,40}[-+$( ]{0,12}\d[\d.,]{0,20}[%)mbx* ]{0,4}$|\$\d|\.\d\d-?\d{1,3}\.\d"
     r"|,\d{4,6},\d)"
@@ -22,64 +21,13 @@ _VALUE_LINE = re.compile(rf"\s*(?:{PLAIN_VALUE})\s*")
 _LISTED_VALUE = re.compile(rf"(?!20\d\d$)(?:{PLAIN_VALUE})|[1-4]q\d\d|q[1-4] ?'?\d{{2,4}}")
 _LONGEST_CELL = 24
 _FIGURE = re.compile(r"\.\d|\d,\d{3}")
-_LABEL_AND_FIGURE = re.compile(r"(\D{2,80}) ([-$(]{0,2}\d+[.,][\d.,]+\)?)")
+_ROW_OF_ENDS = re.compile(r"[| *]{0,4}(?:period|quarter) end(?:ed|ing| date)?\b")
 _YEAR = re.compile(r"\b20\d\d\b")
-_OBJECT = re.compile(r"\{[^{}]{10,1200}+\}")
-_SERIES = re.compile(
-    r"""(?:(?:20\d\d[-/ ]?q?[\d-]{1,5}|q[1-4][ '-]{1,2}(?:fy)?\d{2,4})["']?"""
-    r""": ?"?[-$(]{0,2}\d[\d.]{0,16}[mb)]?"?[,;]? ?["']?)++"""
-)
-_MAY_HOLD_SERIES = re.compile(r""": ?"?[-$(]{0,2}\d{1,9}\.\d""")
-
-Line = tuple[int, int]
-
-
-class Cell(NamedTuple):
-    header: str  # empty where the column cannot be told
-    text: str
-
-
-class Table(NamedTuple):
-    """Rows are cut into cells only when they are wanted."""
-
-    start: int
-    caption: str
-    header: list[str]
-    lines: list[Line]
-    separator: str  # "" for spaces or nothing, ":" for keys and values
-
-    def cells(self, part: Part, line: Line) -> list[Cell]:
-        text = part.folded[slice(*line)]
-        if self.separator == ":":
-            return [
-                Cell(pair[1].strip(), pair[pair.lastindex or 0]) for pair in PAIR.finditer(text)
-            ]
-        texts = split_cells(text, self.separator)
-        header = self.header
-        if len(texts) == len(header) - 1 and text.rstrip().endswith("|") and text[0] != "|":
-            texts.append("")  # the last bar is no border, but opens an empty cell
-        if len(texts) == len(header) - 1 and (joined := _LABEL_AND_FIGURE.fullmatch(texts[0])):
-            texts[:1] = joined.groups()
-        if len(header) == len(texts) - 1:  # no heading over the labels
-            header = ["", *header]
-        if len(header) != len(texts):
-            header = [""] * len(texts)
-        return [half for cell in map(Cell, header, texts) for half in _halves(cell)]
-
-
-def _halves(cell: Cell) -> list[Cell]:
-    """ "1.93 / 1.62" under "EPS / Forecast" is two cells."""
-    headers, texts = cell.header.split("/"), re.split(r"/|\bvs\b\.?", cell.text)
-    if len(headers) == len(texts) == 2:
-        both = " ".join(headers)
-        named = (both, headers[1]) if "eps" in headers[1].lower() else (headers[0], both)
-        return list(map(Cell, named, texts))
-    return [cell]
 
 
 def _separator(line: str) -> str | None:
     """What parts a line's cells, or None if it is no row."""
-    if len(line) > _LONGEST_ROW:
+    if len(line) > LONGEST_ROW:
         return None
     for mark in "|\t":
         if mark in line.strip(" \t" if mark == "\t" else ""):
@@ -110,13 +58,13 @@ def _is_list_of_cells(line: str, mark: str) -> bool:
 
 def may_be_row(sentence: Sentence) -> bool:
     """Quick, and too generous."""
-    line = sentence.part.line_at(sentence.start, _LONGEST_ROW)
+    line = sentence.part.line_at(sentence.start, LONGEST_ROW)
     is_marked = ":" in sentence.lower or "\n" in sentence.lower
     return is_marked or (line is not None and _separator(line) is not None)
 
 
 def find_tables(part: Part) -> Iterator[Table]:
-    yield from _records(part)
+    yield from find_records(part)
     lines, start = [], 0
     for text in part.lower.split("\n"):
         if not _RULE.fullmatch(text) or text.strip() in ("-", "--"):
@@ -174,20 +122,19 @@ def _stacked(
         start = lines[top][0][0]
         header = [part.folded[slice(*line)] for line, _ in lines[max(0, top - width) : top]]
         spans = [(start if row is rows[0] else row[0][0], row[-1][1]) for row in rows]
-        spans = [(low, min(high, low + _LONGEST_ROW)) for low, high in spans]
-        yield Table(start, part.folded[max(0, start - _CAPTION) : start], header, spans, "\n")
+        spans = [(low, min(high, low + LONGEST_ROW)) for low, high in spans]
+        yield Table(start, part.folded[max(0, start - CAPTION) : start], header, spans, "\n")
 
 
 def _table(part: Part, lines: list[Line], separator: str) -> Table:
     text, start = part.folded, lines[0][0]
-    caption = text[max(0, start - _CAPTION) : start]
+    caption = text[max(0, start - CAPTION) : start]
     first = text[slice(*lines[0])]
     above = caption.rstrip().rpartition("\n")[2]
     if separator:
         if not _FIGURE.search(first) and not (separator in above and separator in ("; ", ", ")):
-            return Table(
-                start, caption, with_corner(split_cells(first, separator)), lines[1:], separator
-            )
+            header = with_years(with_corner(split_cells(first, separator)))
+            return _with_ends(part, Table(start, caption, header, lines[1:], separator))
         header = split_cells(above, separator) if separator in above else []
         return Table(start, caption, header, lines, separator)
     if header := periods_in(first, caption, part.vocabulary):
@@ -196,16 +143,12 @@ def _table(part: Part, lines: list[Line], separator: str) -> Table:
     return Table(start, caption, header, lines, separator)
 
 
-def _records(part: Part) -> Iterator[Table]:
-    """JSON objects, and series such as ``"2026-06": 0.17``."""
-    text = part.lower
-    if '":' in text or "':" in text:
-        for found in _OBJECT.finditer(text):
-            key = text[max(0, found.start() - 40) : found.start()].rpartition("}")[2]
-            yield Table(found.start(), key, [], [found.span()], ":")
-    if _MAY_HOLD_SERIES.search(text):
-        for found in _SERIES.finditer(text):
-            label = text[max(0, found.start() - 60) : found.start()].rpartition("\n")[2]
-            end = min(found.end(), found.start() + _LONGEST_ROW)
-            if found[0].count(":") > 1 or text[end : end + 1] in ("", "\n", "}"):
-                yield Table(found.start(), label, [], [(found.start(), end)], ":")
+def _with_ends(part: Part, table: Table) -> Table:
+    """A row of end dates, under the names of the quarters, is part of the header."""
+    if not (table.lines and _ROW_OF_ENDS.match(part.lower, table.lines[0][0])):
+        return table
+    corner, *ends = table.cells(part, table.lines[0])
+    if not all(cell.header for cell in ends):
+        return table
+    header = [corner.header, *(f"{cell.header} ended {cell.text}" for cell in ends)]
+    return table._replace(header=header, lines=table.lines[1:])

@@ -103,8 +103,8 @@ def _ambiguous(name: str, value: str) -> Iterator[Stamp]:
 def url_stamps(url: str) -> Iterator[Stamp]:
     """A date in the path, unless it is that of an event or a period: ".../calendar/2026-08-05"."""
     with suppress(ValueError):  # a malformed URL, or the 31st of a short month
-        path = urlsplit(url).path
-        if _URL_OF_SCHEDULE.search(path.lower()):
+        _, host, path, *_ = urlsplit(url)
+        if _URL_OF_SCHEDULE.search(path.lower()) or host.startswith(("calendar.", "events.")):
             return
         if match := _URL_DAY.search(path):
             day = date(int(match[1]), int(match[3]), int(match[4]))

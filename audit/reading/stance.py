@@ -34,7 +34,8 @@ _AND_EXPECTS = re.compile(r"(?:,| and) (?:we |it )?(?:sees|expects?|guides?|guid
 _REVISES = re.compile(
     r"\b(?:(?:raised?|lift(?:ed)?|trim(?:med)?|cut|lower(?:ed)?|nudged?|take) (?:our|my) "
     r"[^,.;]{0,50}(?:eps|revenue|sales|number)|(?:raised|lifted|trimmed|cut|lowered) "
-    r"(?:its|his|her|their) [^,.;]{0,30}eps for [^,.;]{1,40}) to \$"
+    r"(?:its|his|her|their) [^,.;]{0,30}eps for [^,.;]{1,40}"
+    r"|which (?:takes|lifts|brings) [^,.;]{0,40}eps) to \$"
 )
 # These reach back over the whole sentence: "Acme earns $0.47, if the analysts are right".
 _IF_RIGHT = re.compile(

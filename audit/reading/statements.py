@@ -19,6 +19,7 @@ _SUBJECT_REACH = 70
 OTHER_NEWS = re.compile(r";| and (?:announces|schedules|sets) ")  # in a headline
 _NEW_CLAUSE = re.compile(r"[;:|]| - ")
 _GUIDED = re.compile(r" (?:guidance|outlook) (?:of|for|came|was|is)\b")
+_RECORDING = re.compile(r"call\b.{0,40}(?:listen to (?:the )?replay|transcript \(pdf)")
 _RATING = re.compile("target|graded?s? ")
 _BEAT_OR_MISS = re.compile("beats?|miss(?:e[sd])?")
 _SIGNED_PERCENT = re.compile(r"[+-]\d+(?:\.\d+)?%")
@@ -216,6 +217,11 @@ def _calls(sentence: Sentence, stances: Stances) -> _Found:
     for mark in sentence.find(cues("call")):
         if sentence.periods and not sentence.has(cues("expect", "negation")):
             yield "call", mark, mark
+    is_archived = _RECORDING.search(sentence.lower) and not sentence.has(
+        FORECASTS | cues("schedule", "negation", "due", "soon", "call")
+    )
+    for mark in sentence.find(cues("event"))[:1] if is_archived and sentence.periods else ():
+        yield "call", mark, mark
     for mark in sentence.find(cues("welcome")):
         if sentence.periods and sentence.find(cues("results", "event"), mark.end):
             yield "call", mark, mark
@@ -235,6 +241,6 @@ _FINDERS = (
     (_RELEASING | cues("after", "out", "verdict"), _releases),
     (_MOVING, _changes),
     (cues("results", "after"), _reactions),
-    (cues("call", "welcome"), _calls),
+    (cues("call", "welcome", "event"), _calls),
     (cues("filing"), _filings),
 )

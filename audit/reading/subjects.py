@@ -147,6 +147,8 @@ class Subjects:
         owner = Subject.OWN if self.owns_page else Subject.UNKNOWN
         if sentence.part.where in ("title", "url") or ("we" in sentence.cues and self.owns_page):
             return owner
+        if "we" in sentence.cues and sentence.part.where == "text" and self._is_told_by_other:
+            return Subject.OTHER
         if not self.owns_page and not self._is_named_shortly_before(sentence):
             return owner
         refers_back = self.owns_page or "it" in sentence.cues or opens_update(sentence)
@@ -167,6 +169,12 @@ class Subjects:
     @cached_property
     def _has_other_owner(self) -> bool:
         return Subject.OTHER in map(self._leader, self._page.title.opening(_TITLE))
+
+    @cached_property
+    def _is_told_by_other(self) -> bool:
+        """Whether "we" are another company, as in its call or letter."""
+        title = self._page.title
+        return title not in self.mentions and self._has_other_owner
 
     def _is_named_shortly_before(self, sentence: Sentence) -> bool:
         own = self.mentions.get(sentence.part, [])

@@ -10,10 +10,11 @@ from audit.reading.amounts import Amount, find_amounts
 from audit.reading.claim import Claim
 from audit.reading.dates import WrittenDate
 from audit.reading.figures import metric_of
+from audit.reading.footnotes import MARK, marks_estimate
 from audit.reading.periods import Period
-from audit.reading.rows import Cell, Table
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
+from audit.reading.table import Cell, Table
 from audit.reading.text import Part
 from audit.reading.vocabulary import FORECASTS, METRICS, TOPICS, Cues, Vocabulary, cues
 
@@ -36,6 +37,8 @@ _MODAL = re.compile(r"\b(?:can|could|would|might|if)\b", re.IGNORECASE)
 _UNDER_TITLE = 800  # characters
 _OF_COMPANIES = re.compile("company|name|ticker|stock|issuer|bank")
 _RELATIVE = cues("year_ago", "last_quarter", "next_quarter")
+_BARE_YEAR = re.compile(r"\W*(20\d\d)\W*")
+_ACTUAL_YEAR = re.compile(r"\W*(20\d\d) actual\W*")
 _SHARE_COUNT = re.compile(r"\bshares\b")
 _PER_SHARE_ROW = re.compile(r"\W*(?:basic|diluted|basic and diluted)\W*")
 
@@ -79,6 +82,13 @@ def _period_of(label: Label, header: str = "") -> Period | None:
     return None
 
 
+def _goes_by_day(row: Label) -> bool:
+    """The day of the report outranks a name such as "Q4"."""
+    return bool(
+        row.date and row.date.year and row.date.day and not (row.period and row.period.ends)
+    )
+
+
 def _lateness(period: Period) -> tuple[int, int]:
     """A row's end date outranks its label, and its start date."""
     ends = period.ends
@@ -101,16 +111,14 @@ class TableReader:
         cells = self._table.cells(self._part, line)
         values = [(cell, self._amount(cell)) for cell in cells]
         labels = [
-            (cell.header.lower(), read_label(cell.text, self._words))
-            for cell, amount in values
-            if not amount
+            (cell.header.lower(), self._label(cell.text)) for cell, amount in values if not amount
         ]
         row = self._joined(labels)
         sentence = self._part.sentence_at(line[0])
         base = Claim(
             sentence, max(0, line[0] - sentence.start), "figure", Stance.UNSTATED, span=line
         )
-        columns = [read_label(cell.header, self._words) for cell in cells]
+        columns = [self._label(cell.header) for cell in cells]
         unaligned = self._stance_by_shape([amount for _, amount in values if amount])
         for (cell, amount), column in zip(values, columns, strict=True):
             if amount:
@@ -118,18 +126,23 @@ class TableReader:
                 if stance is None:
                     stance = (
                         Stance.FORECAST
-                        if row.cues & _AHEAD or _ESTIMATE_MARK.search(cell.text.lower())
+                        if row.cues & _AHEAD or "estimate" in self._label(cell.text).cues
                         else unaligned
                     )
                 yield self._claim(replace(base, stance=stance), amount, row, column)
             elif cell.text.lower() in ("beat", "miss", "missed", "in line", "met"):
-                yield replace(
-                    base,
-                    kind="outcome",
-                    stance=Stance.REPORTED,
-                    period=row.period or _period_of(column, "period"),
-                    reported_on=row.date,
-                )
+                period = None if _goes_by_day(row) else row.period or _period_of(column, "period")
+                outcome = replace(base, kind="outcome", stance=Stance.REPORTED)
+                yield replace(outcome, period=period, reported_on=row.date)
+
+    def _label(self, text: str) -> Label:
+        """A footnote, where there is one, says whether its mark is that of an estimate."""
+        mark = MARK.search(text)
+        is_estimate = mark and marks_estimate(self._part, mark[1], self._table.lines[-1][1])
+        if mark is None or is_estimate is None:
+            return read_label(text, self._words)
+        label = read_label(text.replace(mark[0], ""), self._words)
+        return label._replace(cues=label.cues | cues("estimate")) if is_estimate else label
 
     def _amount(self, cell: Cell) -> Amount | None:
         text = cell.text.lower().strip()
@@ -155,11 +168,7 @@ class TableReader:
             return Stance.PRELIMINARY
         if "surprise" in own and not column.cues & _AHEAD:
             return Stance.REPORTED
-        if (
-            column.cues & _AHEAD
-            or read_label(cell.text, self._words).cues & _AHEAD
-            or _RANGE.search(cell.text)
-        ):
+        if column.cues & _AHEAD or self._label(cell.text).cues & _AHEAD or _RANGE.search(cell.text):
             return Stance.FORECAST
         if "reported" in own and not row.cues & FORECASTS:
             return Stance.REPORTED
@@ -215,8 +224,9 @@ class TableReader:
             _PER_SHARE_ROW.fullmatch(row.text)
             or (named is None and own & cues("adjusted", "gaap") and amount.step == 0.01)
         )
+        year = _BARE_YEAR.fullmatch(row.text)
         if named is None and (
-            row.period or row.date or not row.text.strip() or own & cues("reported")
+            row.period or row.date or year or not row.text.strip() or own & cues("reported")
         ):
             around = self._caption.cues & METRICS
             named = around if len(around) == 1 else cues()
@@ -234,14 +244,10 @@ class TableReader:
         claim.amount, claim.label = amount, label
         claim.value = -abs(amount.value) if only_loss else amount.value
         claim.adjusted = True if "adjusted" in own else False if "gaap" in own else None
-        if (
-            row.date
-            and row.date.year
-            and row.date.day
-            and claim.period is row.period
-            and not (row.period and row.period.ends)
-        ):
-            claim.period = None  # the day of the report outranks a name such as "Q4"
+        if claim.period is row.period and _goes_by_day(row):
+            claim.period = None
+        if year and claim.period and not (claim.period.year or claim.period.ends):
+            claim.period = replace(claim.period, year=int(year[1]))  # years down, quarters across
         claim.reported_on = None if claim.period else row.date
         if not (claim.period or row.date or column.date or self._is_under_prose):
             claim.period = self._of_heading(own)
@@ -254,7 +260,9 @@ class TableReader:
             if "habit" in own
             else 0
         )
-        if re.fullmatch(r"\W*20\d\d\W*", column.text) and not row.period:
+        if (actual := _ACTUAL_YEAR.fullmatch(column.text)) and not row.period:
+            claim.period = Period(0, 0, 4, 4, int(actual[1]))
+        elif _BARE_YEAR.fullmatch(column.text) and not row.period:
             claim.period = self._captioned(int(column.text))
             if claim.period is None:
                 claim.shift = None  # a column of whole years

@@ -29,6 +29,8 @@ _TURNS_TO_OUTLOOK = re.compile(
     r"|(?:raise[sd]|lift(?:s|ed)|cuts?|lower(?:s|ed)|trim(?:s|med)|boost(?:s|ed))"
     r"(?= (?:its|the) ))\b"
 )
+_SEQUENTIAL = re.compile(r"sequential|quarter[ -]o(?:n|ver)[ -]quarter")
+_FROM_LEVEL = tuple(f"{word} from " for word in ("growth", "increase", "decline", "sequentially"))
 _PAUSE = re.compile("[,;]")
 _PER_SHARE_ASIDE = re.compile(r",? or [^,]{0,40},?")
 # "... from the $5 million it earned a year ago"
@@ -135,6 +137,10 @@ class Times:
                 claim.period, claim.shift = own.period, own.shift
                 if main and own.shift == 0 and _same_label(own.period, main.period):
                     claim.shift = -4
+            elif own is None and _SEQUENTIAL.search(self._sentence.lower, 0, claim.at):
+                claim.shift = -1
+                if self._sentence.lower.endswith(_FROM_LEVEL, 0, claim.at):
+                    claim.stance = Stance.REPORTED  # "implies 2% sequential growth from $5"
             else:
                 claim.shift = own.shift if own else -4
         elif not (main and main.period and main.period.quarters == 1) and not claim.shift:

@@ -1,0 +1,53 @@
+"""Figures in JSON and the like: objects, series such as ``"2026-06": 0.17``, parallel lists."""
+
+import re
+from collections.abc import Iterator
+
+from audit.reading.cells import LISTED_PERIOD, with_years
+from audit.reading.table import CAPTION, LONGEST_ROW, Table
+from audit.reading.text import Part
+
+_FLAT = r"[^{}]{1,200}+"
+_OBJECT = re.compile(r"\{[^{}]{10,1200}+\}")
+_WRAPPED_OBJECT = re.compile(rf"""\{{(?:{_FLAT}\{{ ?["']raw["']{_FLAT}\}}){{2,12}}+[^{{}}]*+\}}""")
+_SERIES = re.compile(
+    r"""(?:(?:20\d\d[-/ ]?q?[\d-]{1,5}|q[1-4][ '-]{1,2}(?:fy)?\d{2,4})["']?"""
+    r""": ?"?[-$(]{0,2}\d[\d.]{0,16}[mb)]?"?[,;]? ?["']?)++"""
+)
+_MAY_HOLD_SERIES = re.compile(r""": ?"?[-$(]{0,2}\d{1,9}\.\d""")
+_LIST = re.compile(
+    r"""(?:["'](?:name|label)["']: ?["'][^"']{1,40}["'], ?)?["']\w{1,40}["']: ?"""
+    r"""\[([^\[\]{}]{5,1200}+)\]"""
+)
+
+
+def find_records(part: Part) -> Iterator[Table]:
+    text = part.lower
+    if '":' in text or "':" in text:
+        wrapped = _WRAPPED_OBJECT.finditer(text) if "raw" in text else ()
+        for found in (*wrapped, *_OBJECT.finditer(text)):
+            key = text[max(0, found.start() - 40) : found.start()].rpartition("}")[2]
+            yield Table(found.start(), key, [], [found.span()], ":")
+        yield from _parallel_lists(part)
+    if _MAY_HOLD_SERIES.search(text):
+        for found in _SERIES.finditer(text):
+            label = text[max(0, found.start() - 60) : found.start()].rpartition("\n")[2]
+            end = min(found.end(), found.start() + LONGEST_ROW)
+            if found[0].count(":") > 1 or text[end : end + 1] in ("", "\n", "}"):
+                yield Table(found.start(), label, [], [(found.start(), end)], ":")
+
+
+def _parallel_lists(part: Part) -> Iterator[Table]:
+    """A list of quarters heads the lists of the same length that follow it."""
+    table = None
+    for found in _LIST.finditer(part.lower):
+        items = [item.strip(" \n\"'") for item in found[1].split(",")]
+        if len(items) > 1 and all(map(LISTED_PERIOD.fullmatch, items)):
+            if table:
+                yield table
+            caption = part.folded[max(0, found.start() - CAPTION) : found.start()]
+            table = Table(found.start(), caption, with_years(["", *items]), [], "[")
+        elif table and len(items) + 1 == len(table.header):
+            table.lines.append(found.span())
+    if table:
+        yield table
