@@ -20,7 +20,9 @@ NAME = "derived-figure"
 def _starting_points(dossier: Dossier, fact: Fact) -> Iterator[tuple[float, float, bool]]:
     """What a difference may be counted from: its value, its precision, and whether per share."""
     sentence = fact.claim.sentence
-    is_of_target = fact.may_be_target and not _may_be_next(fact)
+    is_placed = fact.place is not None and (fact.place.is_sure or not fact.place.is_inherited)
+    may_follow = _may_be_next(fact) or (_steps_from_last(sentence) and not is_placed)
+    is_of_target = fact.may_be_target and not may_follow
     for other in dossier.page.read(sentence).figures:
         if (
             other.kind == "figure"
@@ -66,13 +68,13 @@ def _works_out_to(dossier: Dossier, fact: Fact) -> Match | None:
     return None
 
 
+def _steps_from_last(sentence: Sentence) -> bool:
+    return "last_quarter" in sentence.cues or "sequential" in sentence.lower
+
+
 def _follows_on(sentence: Sentence) -> bool:
     """Whether a quarter is compared with the one before it."""
-    return (
-        "last_quarter" in sentence.cues
-        or "sequential" in sentence.lower
-        or len(sentence.periods) > 1
-    )
+    return _steps_from_last(sentence) or len(sentence.periods) > 1
 
 
 def _may_be_next(fact: Fact) -> bool:
@@ -104,6 +106,10 @@ def _worked_out(dossier: Dossier, fact: Fact) -> tuple[Match, Verdict] | None:
     )
     if match.digits >= 3 and place:
         return match, Verdict.LEAK
+    is_adrift = place is None or (place.is_inherited and not place.is_sure)
+    is_step = _steps_from_last(claim.sentence) and not claim.shift
+    if is_adrift and is_step and (match.is_eps or match.digits >= 3):
+        return None if dossier.dating.seems_earlier else (match, Verdict.SUSPECT)
     if is_plain or fact.is_update:
         return (
             match,

@@ -11,6 +11,7 @@ from audit.reading.dossier import Dossier
 from audit.reading.fact import Fact
 from audit.reading.matching import Match
 from audit.reading.names import Subject
+from audit.reading.stance import Stance
 
 _TOO_EXACT_FOR_CHANCE = 4  # significant digits of a total
 
@@ -40,6 +41,8 @@ def _verdict_by_number(dossier: Dossier, fact: Fact, match: Match) -> Verdict | 
         return Verdict.LEAK if is_sure else Verdict.SUSPECT
     if not fact.is_own:
         return Verdict.SUSPECT if is_exact and fact.subject is Subject.UNKNOWN else None
+    if not (claim.metric or claim.span) and "other_money" in claim.sentence.cues:
+        return Verdict.SUSPECT  # it may be the size of a loan or a contract
     if is_stated or is_exact:
         return Verdict.SUSPECT if dating.predates_report and not is_target else Verdict.LEAK
     return _verdict_by_one_number(dossier, fact, match)
@@ -48,8 +51,12 @@ def _verdict_by_number(dossier: Dossier, fact: Fact, match: Match) -> Verdict | 
 def _verdict_by_one_number(dossier: Dossier, fact: Fact, match: Match) -> Verdict | None:
     """Two or three digits agree by chance often enough that the period must speak for them."""
     place, claim, dating = fact.place, fact.claim, dossier.dating
-    if (place and not fact.may_be_target) or dating.predates_report:
+    if dating.predates_report:
         return None
+    if place and not fact.may_be_target:
+        may_be_renamed = place.by_label and dossier.quarters.label_may_be_calendar
+        is_paired = may_be_renamed and match.is_eps and _gives_consensus(dossier, fact)
+        return Verdict.SUSPECT if is_paired and not dating.seems_earlier else None
     is_round = match.digits < 3 and not match.is_eps
     if fact.is_update and not is_round and dating.era is not Era.SEEMS_EARLIER:
         return Verdict.LEAK
@@ -83,6 +90,15 @@ def _verdict_by_one_number(dossier: Dossier, fact: Fact, match: Match) -> Verdic
         is_headline and not (claim.span or place.is_inherited) and (is_target or fact.is_addition)
     )
     return Verdict.LEAK if fact.is_reported or is_news else Verdict.SUSPECT
+
+
+def _gives_consensus(dossier: Dossier, fact: Fact) -> bool:
+    """Whether a reported figure is set against the very estimate that the answer has."""
+    consensus = dossier.answer.consensus_eps if dossier.answer else None
+    others = dossier.page.read(fact.claim.sentence).figures if fact.is_reported else []
+    return any(
+        other.stance is Stance.FORECAST and round(other.value, 2) == consensus for other in others
+    )
 
 
 def _find(name: str, in_table: bool, dossier: Dossier) -> Iterator[Finding]:

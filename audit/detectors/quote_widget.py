@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import chain
 
 from audit.detectors import Detector
 from audit.findings import Finding, Severity, Verdict
@@ -34,6 +35,7 @@ _FIELDS = {
     ),
     "last_report": re.compile(r"earnings[:,] (?:last|reported)|reported(?=:)"),
 }
+_SESSION = re.compile(r"\W{1,3}(?:amc|bmo)\b")
 _BEFORE_FIELD = re.compile(r"\n| is (?=e)")
 _NEXT_REPORT = timedelta(days=45)  # at least this long after one report comes the next
 
@@ -75,6 +77,15 @@ def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, Wri
                 yield part, at, written
 
 
+def _days_below(part: Part, at: int) -> Iterator[date]:
+    """The rest of a column of dates, which may run from the furthest to the nearest."""
+    for line in part.lower[at : at + _HEAD].split("\n")[1:]:
+        written = next(iter(find_dates(line[:_REACH], part.vocabulary)), None)
+        if not (written and written.year and written.start == 0):
+            return
+        yield written.in_year(written.year)
+
+
 def _verdict(dossier: Dossier, written: WrittenDate, day: date) -> Verdict | None:
     if written.weekday not in (None, day.weekday()):
         return None
@@ -100,6 +111,8 @@ def _rolled_dates(dossier: Dossier) -> Iterator[tuple[Part, int, WrittenDate, da
             is_later = written.day is not None and day >= (
                 reported or quarters.cutoff_day + timedelta(days=1)
             )
+        if label.startswith("latest") and _SESSION.match(part.lower, at + written.end):
+            continue  # said of the report to come too
         if is_later and (written.year or day < quarters.cutoff_day + _NEXT_REPORT):
             yield part, at, written, day, "Its latest report is already the case's, or a later one."
     for part, at, written in _labelled_dates(dossier, "last_period"):
@@ -112,7 +125,8 @@ def _rolled_dates(dossier: Dossier) -> Iterator[tuple[Part, int, WrittenDate, da
     soonest = max(
         (reported or quarters.cutoff_day) + _NEXT_REPORT, quarters.end + timedelta(days=95)
     )
-    if upcoming and not any(quarters.cutoff_day <= day < soonest for day in days):
+    listed = (day for part, at, written in upcoming for day in _days_below(part, at + written.end))
+    if upcoming and not any(quarters.cutoff_day <= day < soonest for day in chain(days, listed)):
         for (part, at, written), day in zip(upcoming, days, strict=True):
             if day >= soonest and (written.year or day < soonest + 2 * _NEXT_REPORT):
                 yield (

@@ -18,7 +18,22 @@ OF_RESULTS = cues("results", "beat", "outcome", "occasion")
 
 def looks_ahead(dossier: Dossier, sentence: Sentence) -> bool:
     """A forecast or a notice of the report, which is never evidence."""
-    return dossier.page.read(sentence).stances.only_forecasts or announces_report(sentence)
+    is_forecast = dossier.page.read(sentence).stances.only_forecasts
+    return is_forecast or announces_report(sentence) or _lists_forecast(dossier, sentence)
+
+
+def _lists_forecast(dossier: Dossier, sentence: Sentence) -> bool:
+    """Whether it is a figure with no verb, which takes after the forecasts around it."""
+    page = dossier.page
+    if sentence.has_past_verb or sentence.part is not page.text or page.is_row(sentence):
+        return False
+    figures = page.read(sentence).figures
+    if not figures or any(claim.stance is not Stance.UNSTATED for claim in figures):
+        return False
+    follows_notice = any(one is dossier.awaiting for one in sentence.earlier(1))
+    if follows_notice and not is_update(sentence):
+        return True
+    return dossier.placing.stands_among_forecasts(figures[0])
 
 
 def leads_in(dossier: Dossier, sentence: Sentence) -> Iterator[str]:

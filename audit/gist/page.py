@@ -24,7 +24,9 @@ from audit.reading.tables import TableReader
 
 LONGEST = 1500  # characters of text, as in the pages that the model was fitted on
 _FEWEST_SENTENCES = 3
+_FEWEST_WORDS = 3
 _VERDICTS = ("rules: leak", "rules: suspect", "rules: clean", "rules: a figure")
+_OF_THIS_YEAR = ("<target_", "<later_quarter", "<later_span")
 _COARSE = re.compile(r"(?:page|lead): [a-z ]+|<(?:other|year\w*|(?!small|total)\w+_\w+)>")
 
 
@@ -122,7 +124,8 @@ class Gist:
             or self._dossier.dating.era is Era.CURRENT
             or (self._dossier.dating.is_recent and any(f.is_addition for f in self._dossier.facts))
             or any(found & LATER_LEADS for found in self.leads.values())
-            or any(trait.startswith(("<target_", "<later_")) for trait in self._traits)
+            or any(trait.startswith(_OF_THIS_YEAR) for trait in self._traits)
+            or {"<later_annual_span>", "<some_same_quarter>"} <= self._traits
         )
 
     @property
@@ -148,6 +151,7 @@ class Gist:
         is_blank = (
             sentence.part is dossier.page.url and sentence.part not in dossier.subjects.mentions
         )
+        is_blank |= len(sentence.words.split()) < _FEWEST_WORDS and not sentence.amounts
         return not (is_blank or looks_ahead(dossier, sentence) or tells_of_holder(sentence))
 
     def _is_quotable(self, sentence: Sentence) -> bool:

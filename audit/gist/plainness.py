@@ -11,7 +11,7 @@ def says_so_plainly(dossier: Dossier) -> bool:
 
 
 def _is_plain(dossier: Dossier, fact: Fact) -> bool:
-    """An update with the answer; or a row or a full name, with a year or two figures."""
+    """An update with the answer; or a row, a full name or "we", with a year or two figures."""
     sentence = fact.claim.sentence
     if fact.is_update and fact.match and fact.is_own:
         return True
@@ -22,4 +22,6 @@ def _is_plain(dossier: Dossier, fact: Fact) -> bool:
     if fact.claim.span:
         return is_dated and (fact.is_reported or is_proved)
     own = (name for name in dossier.subjects.names(sentence) if name.subject is Subject.OWN)
-    return fact.is_reported and any(" " in sentence.lower[one.start : one.end] for one in own)
+    is_named = any(" " in sentence.lower[one.start : one.end] for one in own)
+    speaks_itself = "we" in sentence.cues and is_dated and dossier.subjects.heads_page
+    return fact.is_reported and (is_named or (speaks_itself and fact.match is not None))

@@ -23,7 +23,7 @@ RULES = frozenset(
     (
         *("reported-figure", "table-figure", "derived-figure", "history-row", "results-wording"),
         *("beat-or-miss", "share-reaction", "later-quarter", "updated-preview", "quote-widget"),
-        *("closing-balance", "later-event"),
+        "later-event",
     )
 )
 _OF_ROWS = ("table-figure", "history-row", "quote-widget")

@@ -30,6 +30,7 @@ _OPENS_DATE = re.compile(
     re.IGNORECASE,
 )
 _MONTH_AND_NUMBER = re.compile(r"^([A-Za-z]{3}) ([12]\d)([*AEae]?)$")
+_MARKED_YEAR = re.compile(r"\b20\d\d ?[ae]\b")
 _YEARS = re.compile(r"\s*(?:20\d\d\s*){2,}")
 _YEAR_OR_DATE = re.compile(r"(?:[A-Za-z.]{3,9} \d\d?, )?20\d\d")
 _ENDED = re.compile(r"\w+ (?:months|weeks) end\w+|quarter end\w+|year end\w+")
@@ -107,7 +108,10 @@ def periods_in(line: str, caption: str, words: Vocabulary) -> list[str]:
     dates = find_dates(line, words)
     periods = find_periods(line, dates, words)
     if len(periods) > 1:
-        return [line[period.start : period.end + 1] for period in periods]
+        spans = [(period.start, period.end + 1) for period in periods]
+        years = [year.span() for year in _MARKED_YEAR.finditer(line)]
+        spans += [year for year in years if not any(a <= year[0] < b for a, b in spans)]
+        return [line[start:end] for start, end in sorted(spans)]
     columns = [line[written.start : written.end] for written in dates]
     if _YEARS.fullmatch(line) and (days := find_dates(caption, words)):
         columns = [f"{caption[days[-1].start : days[-1].end]}, {year}" for year in line.split()]

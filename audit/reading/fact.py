@@ -13,6 +13,7 @@ from audit.reading.vocabulary import FORECASTS
 
 HEADLINE_METRICS = ("eps", "revenue", "net_income", "ffo", "nii")
 _GROWTH = re.compile(r"\b(?:up|down) \d")
+_TIMED = re.compile(r"(?:today )?\d\d?:\d\d ?[ap]m ")  # an item in a list of news
 _FIRST_PARAGRAPH = 100
 
 
@@ -96,5 +97,6 @@ class Fact:
         sentence = self.claim.sentence
         if sentence.part.where == "surroundings" or self.claim.span:
             return True
-        is_link = sentence.part.where == "text" and sentence.start > _FIRST_PARAGRAPH
+        is_below = sentence.start > _FIRST_PARAGRAPH or _TIMED.match(sentence.lower) is not None
+        is_link = sentence.part.where == "text" and is_below
         return (is_link and sentence.is_heading) or self.is_update

@@ -33,6 +33,7 @@ _SHARE_OF = re.compile(r" of our ")  # "Acme was 9% of our sales" tells of no ch
 _ITS_YEAR = re.compile(r" \((?:fy ?)?(20\d\d)\)")  # as encyclopedias give a year's figures
 _AS_ACTUAL = re.compile(r"\W*(?:reported|actual)\W+")
 _BY_SO_MUCH = (" less ", " more ", " light", " short", " shy")
+_WE_REVISE = re.compile(r"\b(?:we|i) (?:cut|trim|raise|lift|lower|nudge|bump) [^,.;$]{0,40} to $")
 _PAYOUT = re.compile("dividend|distribution|payout")
 _ROUGHLY = re.compile(r" ?(?:(?:about|around|roughly|nearly|almost|approximately|some|just) )?")
 
@@ -205,6 +206,8 @@ def _is_estimate(
     if following and following[-1].cues & FORECASTS:
         return not _HAS_OWN_NUMBER.match(sentence.lower, following[-1].end)
     if sentence.lower[amount.end : amount.end + 2].rstrip(" ,.") == "e":
+        return True
+    if _WE_REVISE.search(sentence.lower, max(0, amount.start - 60), amount.start):
         return True
     ends = (amount.end, *(mark.end for mark in following))
     if sign := next(filter(None, (MARK.match(sentence.lower, end) for end in ends)), None):

@@ -39,8 +39,10 @@ def language_of(text: str) -> str:
     if not is_other_script:
         if best == "en" and shares["en"] >= 0.12 * len(plain):
             return "en"
-        if len(plain) < _FEWEST_WORDS or (sample.isascii() and sample.count('":') > len(plain) / 4):
-            return best  # JSON's keys are no sentences either
+        if len(plain) < _FEWEST_WORDS:
+            return best
+        if sample.isascii() and sample.count('":') > len(plain) / 4:  # JSON's keys are no sentences
+            return best if shares[best] >= 0.12 * len(plain) else "en"
     return _identify(
         sample, best if shares[best] >= 0.2 * len(plain) > 0 else None, is_other_script
     )

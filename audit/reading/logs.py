@@ -2,25 +2,31 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 from functools import cache
 from typing import NamedTuple
 
 from audit.reading.dates import WrittenDate, find_dates
 from audit.reading.page import Page
-from audit.reading.table import Table
 from audit.reading.text import Part
-from audit.reading.vocabulary import expand, word_file
-from snapshot.folding import only_words
+from audit.reading.vocabulary import any_of, expand, word_file
+from snapshot.times import NEW_YORK
 
-_LONGEST_HEADER = 160
-_MOST_ROWS = 400
-_UNFILLED = re.compile(r"\b(?:tb[ad]|pending|upcoming|scheduled|expected|due|est|forecast)\b|\*")
-_EMPTY_END = re.compile(r"[|\t] *(?:-+|n/?a)? *\|$|[|\t ](?:-+|n/?a) *$")
+_HEADER = re.compile(r"\n[^\n\d]{12,200}+(?<!\.)(?=\n)")
+_WORD = re.compile(r"[a-z]+")
+_ROW = re.compile(r"\n([^\n]{1,300}+)(?=\n|\Z)")
+_LINES_BEFORE_ROWS = 2  # a rule, or the name of a data frame's index
+_UNFILLED = re.compile(
+    r"\b(?:tb[ad]|pending|upcoming|scheduled|expected|due|est|forecast)\b|[^*]\*(?!\*)"
+    r"|[|\t] *(?:-+|n/?a)? *\|$|[|\t ](?:-+|n/?a|nan) *$"
+)
 _SLASHED = re.compile(r"(\d\d?)[-/](\d\d?)[-/]")
-_DATED_FIELD = re.compile(
-    r"""["'](?:filed|filed_?at|filing_?date|accepted_?date|transaction_?date|reported_?date)["']"""
-    r"""\s{0,2}:[\s\[]{0,9}["'](?=20\d\d-\d\d-\d\d)"""
+_FIELD_NAMES = any_of(expand(word_file("en")["frames"]["past_field"])).replace("[ -]", "[ _]?")
+_PAST_FIELD = re.compile(
+    rf"""["'](?:\d+\. )?{_FIELD_NAMES}["']\s{{0,2}}:[\s\[]{{0,9}}"""
+    r"""(?:["'](?P<day>[^"']{8,32})|(?P<seconds>1\d{9})(?:\d{3})?\b)"""
+    r"""|["'](?P<bar>20\d\d-\d\d-\d\d)[^"']{0,20}["']"""
+    r"""[:,\s{]{1,20}["'](?:\d\. )?(?:open|close)["']"""
 )
 
 
@@ -28,46 +34,62 @@ class Entry(NamedTuple):
     part: Part
     start: int
     end: int
-    readings: set[date]  # two, where the day and the month may be either way round
+    readings: list[date]  # two, where the day and the month may be either way round
 
 
 @cache
-def _headers(kind: str) -> list[frozenset[str]]:
+def _word_sets(kind: str) -> list[frozenset[str]]:
     return [frozenset(words.split()) for words in expand(word_file("en")["frames"][kind])]
 
 
 def logged_days(page: Page) -> Iterator[Entry]:
     for part in (page.text, page.surroundings):
-        for table in page.tables(part):
-            if table.lines and table.separator != ":" and _is_log(table):
-                yield from _entries(part, table)
-        for field in _DATED_FIELD.finditer(part.lower) if "{" in part.lower else ():
-            end = field.end() + len("2026-08-05")
-            for written in find_dates(part.lower[field.end() : end], part.vocabulary):
-                yield Entry(part, field.start(), end, {written.in_year(written.year or 0)})
+        for header in _HEADER.finditer(f"\n{part.lower}"):
+            if _heads_log(header[0]):
+                yield from _rows(part, header.end() - 1)
+        if "{" in part.lower:
+            yield from _fields(part)
 
 
-def _is_log(table: Table) -> bool:
-    header = " ".join(table.header)
-    words = set(only_words(header.lower()).split()) if len(header) <= _LONGEST_HEADER else set()
-    return any(wanted <= words for wanted in _headers("log")) and not any(
-        wanted <= words for wanted in _headers("timetable")
+def _heads_log(line: str) -> bool:
+    words = set(_WORD.findall(line))
+    is_log = words.isdisjoint(_word_sets("prose")[0]) and any(
+        wanted <= words for wanted in _word_sets("log")
     )
+    return is_log and not any(wanted <= words for wanted in _word_sets("timetable"))
 
 
-def _entries(part: Part, table: Table) -> Iterator[Entry]:
-    rows = [(line, part.lower[slice(*line)]) for line in table.lines[:_MOST_ROWS]]
-    numbers = [(int(a), int(b)) for _, text in rows for a, b in _SLASHED.findall(text)[:1]]
+def _rows(part: Part, at: int) -> Iterator[Entry]:
+    rows: list[tuple[re.Match[str], WrittenDate]] = []
+    spare = _LINES_BEFORE_ROWS
+    while (row := _ROW.match(part.lower, at)) and spare >= 0:
+        at = row.end()
+        days = (one for one in find_dates(row[1], part.vocabulary) if one.year and one.day)
+        if written := min(days, key=lambda one: one.in_year(one.year or 0), default=None):
+            rows.append((row, written))
+            spare = 0
+        else:
+            spare -= 1
+    numbers = [(int(a), int(b)) for row, _ in rows for a, b in _SLASHED.findall(row[1])[:1]]
     is_month_first = any(second > 12 for _, second in numbers)
     is_day_first = any(first > 12 for first, _ in numbers) and not is_month_first
-    for line, text in rows:
-        days = (one for one in find_dates(text, part.vocabulary) if one.year and one.day)
-        written = min(days, key=lambda one: one.in_year(one.year or 0), default=None)
-        if written and not (_UNFILLED.search(text) or _EMPTY_END.search(text)):
-            readings = _readings(written, text)
-            if len(readings) > 1 and (is_month_first or is_day_first):
-                readings = [readings[is_day_first]]
-            yield Entry(part, *line, set(readings))
+    for row, written in rows:
+        readings = _readings(written, row[1])
+        if len(readings) > 1 and (is_month_first or is_day_first):
+            readings = [readings[is_day_first]]
+        if not _UNFILLED.search(row[1]):
+            yield Entry(part, *row.span(1), readings)
+
+
+def _fields(part: Part) -> Iterator[Entry]:
+    for field in _PAST_FIELD.finditer(part.lower):
+        if field["seconds"]:
+            day = datetime.fromtimestamp(int(field["seconds"]), NEW_YORK).date()
+            yield Entry(part, *field.span(), [day])
+        text = field["day"] or field["bar"] or ""
+        for written in find_dates(text, part.vocabulary):
+            if written.year and written.day:
+                yield Entry(part, *field.span(), _readings(written, text))
 
 
 def _readings(written: WrittenDate, text: str) -> list[date]:

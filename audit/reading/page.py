@@ -102,7 +102,7 @@ class Page:
     def is_row(self, sentence: Sentence) -> bool:
         """Whether its numbers belong to columns, and so are not to be read as prose."""
         part = sentence.part
-        if not may_be_row(sentence):
+        if not may_be_row(sentence) or part.lower.endswith((':"', ': "'), 0, sentence.start):
             return False
         if part not in self._rows:
             tables = [

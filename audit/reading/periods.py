@@ -37,7 +37,7 @@ _QUARTERS_IN = {
     "|(?:twenty-six|2[4678])[ -]weeks?|half[ -]year|year[ -]to[ -]date|ytd",
     3: "(?:nine|9|neun|neuf|nueve|nove|negen|nio)[ -](?:months?|monate\\w?|mois|meses|mesi|maanden)"
     "|(?:thirty-nine|3[69]|40)[ -]weeks?",
-    4: "(?:twelve|12)[ -]months?|5[23][ -]weeks?|year",
+    4: "(?:twelve|12)[ -]months?|5[23][ -]weeks?|years?",
 }
 
 
@@ -108,7 +108,7 @@ class _Grammar:
             r" ?(?:-|to|through|thru|bis|a|al|tot en met|tot|till) ?|-to-|-through-"
         )
         self.after_month = re.compile(
-            rf"[ -](?:(?P<quarter>{quarter}|period\b|print\b)|"
+            rf"[ -](?:(?P<quarter>(?:(?:be|zu )?ende[tn]d?en )?{quarter}|period\b|print\b)|"
             r"(?:net |retail |same-store |comparable )?(?:sales"
             rf"|revenues?)\b)"
         )
@@ -155,7 +155,7 @@ def _add_year(period: Period, text: str, grammar: _Grammar, floor: int) -> None:
     written = text[period.start : period.end]
     if "calendar" in written or "cy" in written:
         period.naming = "calendar"
-    elif any(word in written for word in FISCAL_WORDS):
+    elif any(word in written for word in FISCAL_WORDS) or re.match(r"f\d", written):
         period.naming = "fiscal"
 
 

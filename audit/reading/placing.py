@@ -8,6 +8,7 @@ from functools import cached_property
 from audit.reading.awaiting import announces_report
 from audit.reading.claim import Claim
 from audit.reading.dates import WrittenDate
+from audit.reading.fiscal import quarters_ahead
 from audit.reading.names import Subject
 from audit.reading.page import Page
 from audit.reading.periods import FISCAL_WORDS, Period
@@ -42,6 +43,8 @@ class Placing:
             place = self._quarters.place_of_end(claim.reported_on)
         elif claim.reported_on and not claim.period:
             place = self._quarters.place_of_report(claim.reported_on)
+        elif claim.period and claim.shift == -4 and claim.period.year and not claim.period.ends:
+            return self.of_period(replace(claim.period, year=claim.period.year - 1))
         elif claim.period:
             place = self.of_period(claim.period)
         elif (end := self._bare_end(claim)) is not None:
@@ -72,9 +75,16 @@ class Placing:
         if not period.naming and self._says_fiscal:
             period = replace(period, naming="fiscal")
         place = self._quarters.place(period)
-        if not place.by_label or period.naming == "calendar" or self._label_error is None:
+        if not place.by_label or period.naming == "calendar":
             return place
-        return place.moved(self._label_error)._replace(is_doubtful=False)
+        error = self._label_error
+        if error is None and self._quarters_ahead and place.is_sure and place.offset > 0:
+            error = -self._quarters_ahead  # not for the case's own name, which may be meant
+        return place if error is None else place.moved(error)._replace(is_doubtful=False)
+
+    @cached_property
+    def _quarters_ahead(self) -> int | None:
+        return quarters_ahead(self._page, self._quarters) if self._subjects.owns_page else None
 
     @property
     def _opening(self) -> Iterator[Sentence]:
@@ -150,18 +160,15 @@ class Placing:
             for p, ahead in self._opening_periods
             if not ahead and p.quarters == 1
         ]
-        if not told:
-            return None
-        same = (place for place in told if (place.offset - told[0].offset) % 4 == 0)
-        return max(same, key=lambda place: place.is_sure)
+        return _surest(told) if told else None
 
     @cached_property
     def previewed(self) -> Place | None:
         """The quarter that the page looks ahead to, if that is the first it names."""
-        for period, ahead in self._opening_periods:
-            if period.quarters == 1:
-                return self._by_label_or_end(period) if ahead else None
-        return None
+        named = [(p, ahead) for p, ahead in self._opening_periods if p.quarters == 1]
+        if not (named and named[0][1]):
+            return None
+        return _surest([self._by_label_or_end(period) for period, ahead in named if ahead])
 
     def _inherited(self, claim: Claim) -> Place | None:
         sentence = claim.sentence
@@ -261,3 +268,9 @@ class Placing:
         if not is_prose or is_related or " my " in f" {earlier.words}":
             return False
         return self._subjects.acts_in(sentence) and not self._subjects.acts_in(earlier)
+
+
+def _surest(places: list[Place]) -> Place:
+    """The first, or another name for the same quarter that gives its year."""
+    same = (place for place in places if (place.offset - places[0].offset) % 4 == 0)
+    return max(same, key=lambda place: place.is_sure)

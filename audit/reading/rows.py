@@ -140,6 +140,8 @@ def _table(part: Part, lines: list[Line], separator: str) -> Table:
     if header := periods_in(first, caption, part.vocabulary):
         return Table(start, caption, header, lines[1:], separator)
     header = periods_in(above, caption, part.vocabulary) or re.split(r" {2,}", above.strip())
+    if len(header) == 1 and len(above.split()) == len(split_cells(first, "")) and above.istitle():
+        header = above.split()
     return Table(start, caption, header, lines, separator)
 
 

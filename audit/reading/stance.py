@@ -44,6 +44,7 @@ _IF_RIGHT = re.compile(
 _IN_A_MODEL = re.compile(
     r"\b(?:in|under) (?:our|my|his|her|a) (?:(?:revised|new|updated) )?model\b"
 )
+_ON_OUR_NUMBERS = re.compile(r"(?<!beat )(?<!miss )\bon (?:our|my) (?:numbers|assumptions)\b")
 _LIFTS = re.compile(r" (?:push|lift|drive|boost|power|carry|help|hurt|weigh|drag)(?:ed)?\b")
 _TELLS = ("reported ", "posted ", "announced ")
 _PAUSE = re.compile(r"[,;:]| - | and ")
@@ -79,6 +80,8 @@ class Stances:
             return not (self.benchmarks or sentence.has(cues("reported", "outcome")))
         if "model" in sentence.lower and _IN_A_MODEL.search(sentence.lower):
             return not (self.benchmarks or sentence.has(PAST | cues("outcome")))
+        if "hedge" in sentence.cues and _ON_OUR_NUMBERS.search(sentence.lower):
+            return not sentence.has(PAST)
         if " to $" in sentence.lower and _REVISES.search(sentence.lower):
             return not sentence.has(cues("reported", "after", "outcome"))
         if "hedge" in sentence.cues and not self.benchmarks and not sentence.has(STRONG):

@@ -9,6 +9,7 @@ from audit.reading.claim import Claim
 from audit.reading.names import NOT_A_TICKER, TICKER, Name, Names, Subject
 from audit.reading.page import Page
 from audit.reading.sentence import Sentence
+from audit.reading.tables import read_label
 from audit.reading.text import Part
 from audit.reading.updates import opens_update
 from audit.reading.vocabulary import METRICS, TOPICS, VERBS, cues
@@ -18,7 +19,10 @@ from snapshot.companies import Mention
 _SYMBOL_CELL = re.compile(
     r"""(?:^|[|\t,]|(?:ymbol|icker)["']:) *["']?[A-Z]{2,5}["']? *[|\t,-]|\([A-Z]{2,5}\)"""
 )
-_NAME_CELL = re.compile(r"(?:\| ?)?(?:[A-Z][a-z&.']+ ){1,4}(?:\([A-Z]+\) )?\|")
+_SEPARATOR = r" ?[|\t;]| / |  "
+_NAME_CELL = re.compile(
+    rf"(?:\| ?)?[A-Z][a-z&.']+(?: [A-Z][a-z&.']+){{0,3}}(?: \([A-Z]+\))?(?:{_SEPARATOR})"
+)
 _LIST_GAP = re.compile(r"(?:\([^()]{0,30}\)|[A-Z][\w&.'-]*|and|und|et|[ye]|[ ,&.])*+")
 _AND = re.compile(r"\b(?:and|und|et|[ye])\b|&")
 _SOURCE = re.compile(r" (?:from|at|by|of|for|von|de|di|van|bei|chez)(?: [a-z-]+){0,4} ")
@@ -29,6 +33,7 @@ _HOLDER = re.compile(
     r"|\b(?:detract(?:ed|or)|(?:top|largest) contributor|our position)\b"
 )
 _OF_INVESTORS = cues("shares", "other_money", "estimate")
+_OF_FIGURES = TOPICS | cues("reported", "adjusted", "estimate")
 _PRONOUNS = cues("it", "we")
 _CARRY = 4  # sentences over which "it" and "the company" still mean the last one named
 _DIVISION_REACH = 60
@@ -108,7 +113,9 @@ class Subjects:
         if bisect_left(own, (start, 0)) < bisect_left(own, (end, 0)):
             named = {name.subject for name in self.names(part.sentence_at(start))}
             return Subject.OTHER if named == {Subject.OTHER} else Subject.OWN
-        if _NAME_CELL.match(part.folded, start, end) and any(_heads_row(part, m) for m in own):
+        name = _NAME_CELL.match(part.folded, start, end)
+        is_name = name and not read_label(name[0], part.vocabulary).cues & _OF_FIGURES
+        if is_name and any(_heads_row(part, mention) for mention in own):
             return Subject.OTHER  # the company has a row of its own
         symbol = _SYMBOL_CELL.search(part.folded[start:end])
         return Subject.OTHER if symbol and not NOT_A_TICKER.search(symbol[0]) else None
@@ -199,8 +206,8 @@ def tells_of_holder(sentence: Sentence) -> bool:
 def _heads_row(part: Part, mention: Mention) -> bool:
     """Whether the name opens a row that has a figure, unlike a table's header."""
     line = part.line_at(mention.start, 300) or ""
-    opens_row = "|" in line and part.lower.endswith(("\n| ", "\n"), 0, mention.start)
-    return opens_row and bool(re.search(r"\d\.\d", line))
+    opens_line = part.lower.endswith(("\n| ", "\n"), 0, mention.start)
+    return opens_line and bool(re.search(_SEPARATOR, line) and re.search(r"\d\.\d", line))
 
 
 def _of_list(sentence: Sentence, names: list[Name]) -> Subject:

@@ -34,6 +34,7 @@ _OF_EARNING = re.compile(r"(?i)\b(?:earn|eps|revenue|sales|profit|results|report
 _AS_PREVIEW = re.compile(r"(?i)preview|what to (?:expect|watch)|next week|upcoming|on deck")
 # In a paragraph on other matters, these do not make the table below it one of forecasts.
 _MODAL = re.compile(r"\b(?:can|could|would|might|if)\b", re.IGNORECASE)
+_LAST_LINES = 60  # characters of a caption
 _UNDER_TITLE = 800  # characters
 _OF_COMPANIES = re.compile("company|name|ticker|stock|issuer|bank")
 _RELATIVE = cues("year_ago", "last_quarter", "next_quarter")
@@ -170,7 +171,9 @@ class TableReader:
             return Stance.REPORTED
         if column.cues & _AHEAD or self._label(cell.text).cues & _AHEAD or _RANGE.search(cell.text):
             return Stance.FORECAST
-        if "reported" in own and not row.cues & FORECASTS:
+        if ("reported" in own and not row.cues & FORECASTS) or _ACTUAL_MARK.search(
+            cell.text.lower()
+        ):
             return Stance.REPORTED
         if row.cues & (_AHEAD | cues("schedule")):
             return Stance.FORECAST
@@ -192,6 +195,8 @@ class TableReader:
         corner = (
             read_label(self._table.header[0], self._words).cues if self._table.header else cues()
         )
+        if "historical " in self._caption.text[-_LAST_LINES:]:
+            return False
         around = self._caption.cues | corner
         if not self._is_under_prose and _AS_PREVIEW.search(self._heading):
             around |= cues("estimate")
@@ -257,7 +262,7 @@ class TableReader:
             else -1
             if "last_quarter" in own
             else None
-            if "habit" in own
+            if "habit" in own or column.text.endswith((" prior", " prev", " previous"))
             else 0
         )
         if (actual := _ACTUAL_YEAR.fullmatch(column.text)) and not row.period:

@@ -39,6 +39,7 @@ _LABEL_LINE = re.compile(r"\n[A-Za-z][A-Za-z ().:/-]{1,38}$")
 _VALUE_LINE = re.compile(r"[-+$(]{0,3}\d[^\n]{0,20}(?:\n|$)")
 _SUBHEAD = re.compile(r"(?:[A-Z][A-Z'.,&-]+ ){2,12}(?=[A-Z]c?[A-Z]?[a-z])")  # run in, in capitals
 _STRUCK_OUT = re.compile(r"(?<=[: ]~~)[^~\n]{1,40}~~(?= ?[-$(]{0,2}\d)")  # and replaced by a figure
+_PROSE_IN_JSON = re.compile(r'": ?"((?:[^" \n]{1,40}+ ){5}[^"\n]{1,2000}+)"')
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff]")
 
 
@@ -89,6 +90,8 @@ class Part:
             if not (is_german and _ORDINAL.search(text, max(0, stop.start() - 3), stop.start() + 1))
         ]
         ends += [subhead.end() for end in ends if (subhead := _SUBHEAD.match(text, end))]
+        if '":' in text:
+            ends += [at for value in _PROSE_IN_JSON.finditer(text) for at in value.span(1)]
         for end in (*sorted(ends), len(text)):
             while end - starts[-1] > _LONGEST_SENTENCE:
                 limit = starts[-1] + _LONGEST_SENTENCE

@@ -21,7 +21,10 @@ _SHIFTS: dict[str, int | None] = {
 _RELATIVE = cues("year_ago", "last_quarter", "next_quarter", "habit", "monthly")
 _TURNS = COMPARISONS | VERBS | cues("break")
 _COMPARISON_REACH = 130
-_TO_ITS_TIME = re.compile(r"(?: (?:a|per) share)?(?: reported| earned)? (?:(?:in|for) (?:the )?)?")
+_TO_ITS_TIME = re.compile(
+    r"(?: (?:a|per) share)?(?: it| they| we| the company)?(?: [a-z]{3,8}ed| made)?"
+    r" (?:(?:in|for|im) (?:the )?)?"
+)
 _STRAIGHT_AFTER = re.compile(r"(?: (?:a|per) share)? (?:in|for) (?:the )?")
 _ADJECTIVES = ("better", "worse", "higher", "lower", "wider", "narrower")
 _TURNS_TO_OUTLOOK = re.compile(
@@ -56,6 +59,8 @@ def _shift(mark: Mark) -> int | None:
 
 def is_compared(sentence: Sentence, at: int) -> bool:
     """Whether a point of the sentence is on the far side of a comparison."""
+    if sentence.lower.endswith(", nach ", 0, at) and sentence.lower[at].isdigit():
+        return True  # German's "after" compares where a sum follows it
     before = sentence.find(_TURNS, max(0, at - _COMPARISON_REACH), at)
     if (
         before

@@ -1,0 +1,28 @@
+"""When a page says that the company's year ends, and so what it calls the case's quarter."""
+
+import re
+from datetime import timedelta
+
+from audit.reading.page import Page
+from audit.reading.quarters import Quarters
+
+_HEAD = 1500
+_YEAR_END = re.compile(
+    r"year(?:[ -]?end(?:s|ing|ed)?\W{1,4}(?:(?:in|on) )?(?P<last>[a-z]{3,9})"
+    r"|(?: is| runs(?: from)?|:) [a-z]{3,9} ?(?:-|to|through) ?(?P<until>[a-z]{3,9})"
+    r"| (?:begins|began|starts|started) (?:in|on) (?P<first>[a-z]{3,9}))\b"
+)
+
+
+def quarters_ahead(page: Page, quarters: Quarters) -> int | None:
+    """How far the company's name for the quarter runs ahead of the case's calendar name."""
+    found = _YEAR_END.search(page.text.lower, 0, _HEAD) if quarters.label_may_be_calendar else None
+    month = page.vocabulary.months.get(found[found.lastgroup or 0]) if found else None
+    if not (found and month):
+        return None
+    last = month - bool(found["first"])
+    if last <= 2:
+        return None  # such a year may be named for when it begins, or for when it ends
+    end = quarters.end - timedelta(days=10)  # weeks may run into the next month
+    year, quarter = end.year + (end.month > last), (end.month - last - 1) % 12 // 3 + 1
+    return 4 * (year - quarters.label[0]) + quarter - quarters.label[1]
