@@ -6,21 +6,23 @@ from collections.abc import Iterator
 from audit.detectors import Detector
 from audit.findings import Finding, Severity, Verdict
 from audit.reading.dossier import Dossier
+from audit.reading.labels import read_label
 from audit.reading.names import Subject
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.subjects import tells_of_holder
-from audit.reading.tables import TableReader, read_label
+from audit.reading.tables import TableReader
 from audit.reading.text import Part
 from audit.reading.vocabulary import FORECASTS, cues
 
 NAME = "closing-balance"
 _BEFORE_YEAR = re.compile(
-    r"(?:\b(?:as of|at|on) |\()(?:[a-z]{3,9}\.? \d\d?,? |\d\d? [a-z]{3,9} |\d\d?/\d\d?/)$"
+    r"(?:\b(?:as of|at|on|ended) |\()(?:[a-z]{3,9}\.? \d\d?,? |\d\d? [a-z]{3,9} |\d\d?/\d\d?/)$"
 )
 _AS_OF_DIGITS = re.compile(r"as of \d\d?/\d\d?/\d\d\b")
 _AS_NOTE = re.compile(r"\W{0,3}(?:[a-z]+ ){0,4}as of ")
 _REACH = 24
+_TO_ITS_SUM = 45  # characters
 _LINES_ABOVE_NOTE = 5
 _MOST_ROWS = 40
 _NOT_FINAL = FORECASTS | cues("preliminary", "monthly", "negation", "due")
@@ -63,15 +65,20 @@ def _is_at_close(dossier: Dossier, sentence: Sentence) -> bool:
         return False
     return any(
         day.year and day.day and quarters.is_an_end(day) and quarters.place_of_end(day).offset >= 0
-        for day in sentence.other_dates
+        for day in sentence.dates
     )
 
 
 def _tells_balance(dossier: Dossier, sentence: Sentence) -> bool:
-    subjects, items = dossier.subjects, sentence.find(cues("balance"))
-    if not (items and any(amount.unit == "money" for amount in sentence.amounts)):
+    sums = [amount for amount in sentence.amounts if amount.unit == "money"]
+    items = (
+        item.start
+        for item in sentence.find(cues("balance"))
+        if any(one.start - _TO_ITS_SUM < item.start < one.end + _TO_ITS_SUM for one in sums)
+    )
+    subjects, at = dossier.subjects, next(items, None)
+    if at is None:
         return False
-    at = items[0].start
     subject = subjects.named_at(sentence, at) or subjects.in_context(sentence)
     stance = dossier.page.read(sentence).stances.at(at)
     return subject is Subject.OWN and stance in (Stance.REPORTED, Stance.UNSTATED)

@@ -49,6 +49,8 @@ def _by_place(dossier: Dossier, fact: Fact) -> Verdict | None:
     is_plain = not place.is_inherited and (claim.kind in _NEWS or claim.metric in HEADLINE_METRICS)
     if place.is_sure and not place.is_doubtful:
         return _with_year(dossier, fact, place, is_plain)
+    if place.is_sure and place.quarters == 4 and place.offset == 0:
+        return _with_year(dossier, fact, place, is_plain) and Verdict.SUSPECT
     may_be_renamed = place.is_doubtful and (place.is_sure or claim.kind in _VERDICTS)
     if (place.offset % 4 and not may_be_renamed) or place.quarters == 4:
         return None

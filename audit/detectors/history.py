@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from audit.detectors import Detector
 from audit.findings import Finding, Severity, Verdict
 from audit.reading.dossier import Dossier
+from audit.reading.labels import read_label
 from audit.reading.series import Entry, find_series
-from audit.reading.tables import read_label
 from audit.reading.text import Part
 from audit.reading.vocabulary import FORECASTS, cues
 

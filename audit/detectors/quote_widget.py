@@ -36,6 +36,10 @@ _FIELDS = {
     "last_report": re.compile(r"earnings[:,] (?:last|reported)|reported(?=:)"),
 }
 _SESSION = re.compile(r"\W{1,3}(?:amc|bmo)\b")
+_LEAD = 300
+_NEARS_REPORT = re.compile(
+    r"\bwhen [^.;]{2,50} reports\b|\b(?:approaches|nears) its [^.;]{0,40}(?:release|report)"
+)
 _BEFORE_FIELD = re.compile(r"\n| is (?=e)")
 _NEXT_REPORT = timedelta(days=45)  # at least this long after one report comes the next
 
@@ -69,7 +73,7 @@ def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, Wri
                 sentence
             )
             is_plan = cue == "last_report" and sentence.find(
-                cues("expect", "schedule", "headline"),
+                cues("expect", "schedule", "awaiting", "headline"),
                 at - sentence.start - 24,
                 at - sentence.start + written.start,
             )
@@ -169,11 +173,13 @@ def _later_notices(dossier: Dossier) -> Iterator[Finding]:
         return
     if dossier.dating.predates_report or dossier.dating.is_before_report or dossier.awaiting:
         return
-    for sentence in (*page.title.opening(0), *page.text.opening(0)):
-        if sentence.periods and announces_report(sentence):
+    for sentence in (*page.title.opening(0), *page.text.opening(_LEAD)):
+        is_first = sentence.index == 0 and announces_report(sentence)
+        if sentence.periods and (is_first or _NEARS_REPORT.search(sentence.lower)):
             reason = "It already looks ahead to the report of a later quarter."
+            where = sentence.part.where
             yield Finding(
-                NAME, Verdict.SUSPECT, Severity.LATER, sentence.quote, reason, sentence.part.where
+                NAME, Verdict.SUSPECT, Severity.LATER, sentence.quote, reason, where, sentence.start
             )
 
 

@@ -11,14 +11,17 @@ from audit.findings import Finding
 from audit.gist.leads import LATER_LEADS, OF_RESULTS, leads_in, looks_ahead
 from audit.gist.model import Evidence
 from audit.gist.traits import Traits, page_setting
+from audit.reading.dates import WrittenDate
 from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
 from audit.reading.events import later_date_offsets
+from audit.reading.periods import Period
+from audit.reading.quarters import Place
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.subjects import tells_of_holder
 from audit.reading.text import Part
-from audit.reading.updates import is_update, update_offsets
+from audit.reading.updates import is_update, opens_update, update_offsets
 
 _LEAD = 2  # sentences that open a story, which the rules read in full
 _NEAR_NAME = 5  # sentences after the company's name, on a page about others
@@ -49,8 +52,16 @@ class Passing:
                 if self._is_within_reach(part, index):
                     sentence = part.sentence(index)
                     is_wanted = index in timed or any(self._figures_in(sentence))
-                    if is_wanted and self.may_tell(sentence):
+                    if is_wanted and self.may_tell(sentence) and not self._only_plans(sentence):
                         yield sentence
+
+    def _only_plans(self, sentence: Sentence) -> bool:
+        """Whether nothing but a forecast ties it to now: "it said that it expects a good Q2"."""
+        stances = self._dossier.page.read(sentence).stances
+        named: list[Period | WrittenDate] = [*sentence.periods, *sentence.other_dates]
+        if not named or any(stances.at(one.start) is not Stance.FORECAST for one in named):
+            return False
+        return not (is_update(sentence) or any(self._figures_in(sentence)))
 
     def quoted(self, findings: Iterable[Finding]) -> list[Sentence]:
         parts = {part.where: part for part in self._dossier.page.parts}
@@ -62,6 +73,9 @@ class Passing:
             return self._since_name(part, index) <= _NEAR_NAME
         if part is dossier.page.text and index < _LEAD:
             return False
+        is_old_story = dossier.dating.is_surely_before(Place(0, True)) and part is dossier.page.text
+        if is_old_story and dossier.subjects.heads_page and not part.sentence(index).is_heading:
+            return any(map(opens_update, map(part.sentence, range(index - 1, index + 1))))
         # An earlier quarter's report says much of later ones, so there the name must stand by.
         return not (dossier.is_about_earlier_quarter and self._since_name(part, index))
 

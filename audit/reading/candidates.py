@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ahocorasick_rs import BytesAhoCorasick
 
 from audit.reading.claim import Claim
+from audit.reading.labels import read_label
 from audit.reading.matching import Figures
 from audit.reading.page import Page
 from audit.reading.periods import SEASON_ENDS
@@ -17,7 +18,7 @@ from audit.reading.quarters import Quarters
 from audit.reading.sentence import LONGEST_HEADING, Sentence
 from audit.reading.subjects import Subjects
 from audit.reading.table import Line, Table
-from audit.reading.tables import TableReader, read_label
+from audit.reading.tables import TableReader
 from audit.reading.text import Part
 from audit.reading.updates import update_offsets
 from audit.reading.vocabulary import METRICS, TOPICS, VERBS, Vocabulary, cues, finder

@@ -33,7 +33,7 @@ _MONTH_AND_NUMBER = re.compile(r"^([A-Za-z]{3}) ([12]\d)([*AEae]?)$")
 _MARKED_YEAR = re.compile(r"\b20\d\d ?[ae]\b")
 _YEARS = re.compile(r"\s*(?:20\d\d\s*){2,}")
 _YEAR_OR_DATE = re.compile(r"(?:[A-Za-z.]{3,9} \d\d?, )?20\d\d")
-_ENDED = re.compile(r"\w+ (?:months|weeks) end\w+|quarter end\w+|year end\w+")
+_ENDED = re.compile(r"\w+ (?:months|weeks) end\w+|quarter end\w+|years? end\w+")
 # "Jun 20260.870.826.1" and "Revenue412,903401,266": cents have two digits, and groups three.
 _SEAMS = re.compile(
     r"(?:[ /]20\d\d(?=-?\d{1,2}\.\d)|\.\d\d(?=-?\d{1,3}\.\d)|,\d{3}(?=\d)|[%)](?=[-+$(\d])"
@@ -116,6 +116,6 @@ def periods_in(line: str, caption: str, words: Vocabulary) -> list[str]:
     if _YEARS.fullmatch(line) and (days := find_dates(caption, words)):
         columns = [f"{caption[days[-1].start : days[-1].end]}, {year}" for year in line.split()]
     if len(columns) < 2:
-        return []
+        return line.split() if _YEARS.fullmatch(line) else []
     lengths = _ENDED.findall(line) or _ENDED.findall(caption[-160:]) or [""]
     return [f"{lengths[n * len(lengths) // len(columns)]} {text}" for n, text in enumerate(columns)]

@@ -146,6 +146,8 @@ class Dossier:
         is_own_text = not (fact.is_update or sentence.part is self.page.surroundings)
         if is_own_text and self.is_disclaimed:
             return True
+        if sentence.part is self.page.title and fact.claim.kind == "release" and self.awaiting:
+            return not (sentence.amounts or self.dating.is_after_report)
         if fact.is_addition or sentence.part is not self.page.text or self.dating.is_after_report:
             return False
         if is_dated and sentence.has(cues("reported", "beat")) and self.subjects.acts_in(sentence):

@@ -25,11 +25,12 @@ _HEADLINE_VERB = re.compile(rf"\b{any_of(word_file('en')['names']['headline_verb
 # A past form that tells no time: "is mailed", "the proposed merger", "Unredeemed bonuses".
 _PARTICIPLE = re.compile(
     r"(?:^|\b(?:is|are|be|being|gets?|the|an?|any|all|its|our|your|their|of|for|in|with)(?: \w+ly"
-    r"| also| then| now)? )[\w-]+$|\b(?:ended|followed)$"
+    r"| also| then| now)? )[\w-]+$|\b(?:ended|followed|previously \w+)$"
 )
 _PRESENT = re.compile(r"\b(?:is|are|be|goes|go|opens?|closes?|starts?|begins?|presents|meets)\b")
 _NEW_THOUGHT = re.compile(r",? that |, [a-z]+ing ")  # after a date: "that it would", ", seeking"
 _RELATIVE = re.compile(r"[a-z] (?:that|which|who) ")  # "..., over packs that can overheat"
+_CLOSING_PRICE = re.compile(r"(?:closing|reported sale) (?:share |stock )?price on $")
 _FOR_WEEKDAY = re.compile(r" for [a-z]+day,? $")
 _VERB_REACH = 110
 _TO_ITS_DATE = 24  # from "through"
@@ -108,6 +109,8 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
     ]
     if text.endswith(" that on ", 0, start):  # "said that on May 3 the board met"
         return any(end > start for end in verbs) and not sentence.has(_AHEAD)
+    if _CLOSING_PRICE.search(text, max(0, start - 30), start):
+        return not sentence.has(_AHEAD)
     if before := [end for end in verbs if end <= start]:
         between = text[max(before) : start]
         if (
@@ -124,7 +127,8 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
 
 def _plans(sentence: Sentence, day: int, verb_end: int) -> bool:
     """Whether a word of the future bears on an opening day, unlike in "On May 3 it shut until"."""
-    if sentence.lower.endswith("on ", 0, day) and "expect" not in sentence.cues:
+    has_object = sentence.lower.startswith((" that ", " to "), verb_end)
+    if sentence.lower.endswith("on ", 0, day) and (has_object or "expect" not in sentence.cues):
         return bool(sentence.find(_AHEAD | cues("when"), 0, verb_end))
     return sentence.has(_AHEAD)
 

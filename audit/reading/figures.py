@@ -31,9 +31,10 @@ _HAS_OWN_NUMBER = re.compile(r"[.:]? ?-?\$?\d+\.\d+[a-z]{0,3}\)")  # "$0.47 (est
 _NO_BASE = re.compile(r" (?:better|worse|higher|lower)\b(?! than)")
 _SHARE_OF = re.compile(r" of our ")  # "Acme was 9% of our sales" tells of no change
 _ITS_YEAR = re.compile(r" \((?:fy ?)?(20\d\d)\)")  # as encyclopedias give a year's figures
-_AS_ACTUAL = re.compile(r"\W*(?:reported|actual)\W+")
+_AS_ACTUAL = re.compile(r"(?:^|[|~])\W{0,3}(?:reported|actual)\W{1,3}$")
 _BY_SO_MUCH = (" less ", " more ", " light", " short", " shy")
 _WE_REVISE = re.compile(r"\b(?:we|i) (?:cut|trim|raise|lift|lower|nudge|bump) [^,.;$]{0,40} to $")
+_BY_GAP = re.compile(r" (?:above|below|ahead of) (?:our|my) ")
 _PAYOUT = re.compile("dividend|distribution|payout")
 _ROUGHLY = re.compile(r" ?(?:(?:about|around|roughly|nearly|almost|approximately|some|just) )?")
 
@@ -104,7 +105,8 @@ def _name_metric(
     implies_per_share = amount.unit == "cents" or bool(
         named and named.cues & cues("eps", "ffo", "nii", "profit")
     )
-    if amount.step == 0.01 and _AS_ACTUAL.fullmatch(sentence.lower, 0, amount.start):
+    label = sentence.lower[max(0, amount.start - 16) : amount.start]
+    if amount.step == 0.01 and _AS_ACTUAL.search(label):
         implies_per_share = True
     claim.is_per_share = is_small and (says_per_share or implies_per_share)
     claim.metric = metric_of(named.cues if named else frozenset(), claim.is_per_share)
@@ -186,7 +188,9 @@ def _is_difference(sentence: Sentence, amount: Amount, following: list[Mark]) ->
     if any("compare" in mark.cues and mark.start <= amount.end + 12 for mark in following):
         named = sentence.find(TOPICS, amount.start - 14, amount.start)
         is_level = named and _LINK.fullmatch(sentence.lower, named[-1].end, amount.start)
-        is_bare = _NO_BASE.match(sentence.lower, amount.end)  # "EPS five cents better"
+        is_bare = _NO_BASE.match(sentence.lower, amount.end) or (  # "EPS five cents better"
+            amount.unit == "cents" and _BY_GAP.match(sentence.lower, amount.end)
+        )
         return (
             bool(is_bare)
             or not is_level

@@ -12,6 +12,7 @@ FISCAL_WORDS = ("fiscal", "fy", "fq")
 _OF = re.compile(" (?:of|van|de|del|des|av|20\\d\\d)\\b")
 _YEAR_OF = re.compile(rf",? (?:of |in )?({YEAR})")
 _INTO_YEAR = re.compile(r" (?:into|of) (?:its |the )?(?:20|fiscal)")
+_OF_TOTAL = re.compile(r" (?:adjusted |net )?(?:earnings|eps|income|profit|loss|revenue|sales)")
 _OPENS_ROW = re.compile(r":? (?:est|act|eps|rev|cons|exp)")
 # Every period holds one of these, or one of its language's words for a quarter, half or year.
 _HINTS = ("week", "month", "period", "year", "ytd", "way ", " 19", " 20", "spring", "summer")
@@ -260,6 +261,9 @@ def _is_to_date(text: str, match: re.Match[str]) -> bool:
     before = text[max(0, match.start() - 12) : match.start()]
     return (
         match[0].startswith(("half", "y"))
+        or (match[0].endswith("-month") and bool(_OF_TOTAL.match(text, match.end())))
         or bool(_INTO_YEAR.match(text, match.end()))
-        or bool(re.search(r"(?:first|for the|ersten|premiers|primeros|primi|eerste) $", before))
+        or bool(
+            re.search(r"(?:first|for the|through|ersten|premiers|primeros|primi|eerste) $", before)
+        )
     )

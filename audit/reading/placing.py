@@ -121,6 +121,8 @@ class Placing:
             return False
         if prose.stances.at(period.start) is Stance.FORECAST or period.quarters == 4:
             return True
+        if sentence.lower.startswith("period ends", period.start):
+            return True
         return not sentence.has(cues("reported", "changed")) and announces_report(sentence)
 
     @cached_property

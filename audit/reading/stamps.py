@@ -203,6 +203,9 @@ def _stands_alone(sentence: Sentence, written: WrittenDate) -> bool:
     rest = sentence.lower[written.end :]
     if len(sentence.dates) > 1 or re.search(r"\bend(?:ed|ing)?\b", sentence.lower):
         return False  # the head of a table
+    others = (one for one in sentence.around(1) if one is not sentence)
+    if len(rest.split()) > 1 and any(one.dates and one.dates[0].start == 0 for one in others):
+        return False  # an entry in a timetable
     return len(rest) < 30 and not sentence.has(TOPICS) and not re.search(r"\d\.\d|\$", rest)
 
 

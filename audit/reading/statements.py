@@ -19,7 +19,10 @@ _SUBJECT_REACH = 70
 OTHER_NEWS = re.compile(r";| and (?:announces|schedules|sets) ")  # in a headline
 _NEW_CLAUSE = re.compile(r"[;:|]| - ")
 _GUIDED = re.compile(r" (?:guidance|outlook) (?:of|for|came|was|is)\b")
-_RECORDING = re.compile(r"call\b.{0,40}(?:listen to (?:the )?replay|transcript \(pdf)")
+_RECORDING = re.compile("replay|10-[qk]")
+_NOT_YET = FORECASTS | cues("schedule", "negation", "due", "soon", "after", "when")
+_KEY = re.compile(r"""["']:|></""")
+_KEYS_OF_A_RECORD = 3
 _RATING = re.compile("target|graded?s? ")
 _BEAT_OR_MISS = re.compile("beats?|miss(?:e[sd])?")
 _SIGNED_PERCENT = re.compile(r"[+-]\d+(?:\.\d+)?%")
@@ -98,6 +101,8 @@ def _named_outcomes(sentence: Sentence, stances: Stances) -> _Found:
 
 def _releases(sentence: Sentence, stances: Stances) -> _Found:
     for verb in sentence.find(_RELEASING):
+        if _is_only_label(sentence, verb):
+            continue
         objects = _topics(sentence, stances, verb.start, verb.end + _OBJECT_REACH)
         subjects = _topics(sentence, stances, verb.start - 30, verb.start)
         topic = objects[0] if objects else subjects[-1] if subjects else None
@@ -131,6 +136,14 @@ def _releases(sentence: Sentence, stances: Stances) -> _Found:
                 and not sentence.has(_AHEAD | FORECASTS)
             ):
                 yield "release", topics[0], mark
+
+
+def _is_only_label(sentence: Sentence, verb: Mark) -> bool:
+    """A heading's "Actuals & Estimates", or a key in JSON or XML."""
+    if sentence.lower.startswith("actual", verb.start) and not sentence.amounts:
+        return True
+    is_key = sentence.lower.startswith(('"', "'", ">", "_"), verb.end)
+    return is_key and len(_KEY.findall(sentence.lower)) >= _KEYS_OF_A_RECORD
 
 
 def _is_scheduled(sentence: Sentence, stances: Stances, verb: Mark, topic: Mark) -> bool:
@@ -217,14 +230,18 @@ def _calls(sentence: Sentence, stances: Stances) -> _Found:
     for mark in sentence.find(cues("call")):
         if sentence.periods and not sentence.has(cues("expect", "negation")):
             yield "call", mark, mark
-    is_archived = _RECORDING.search(sentence.lower) and not sentence.has(
-        FORECASTS | cues("schedule", "negation", "due", "soon", "call")
-    )
-    for mark in sentence.find(cues("event"))[:1] if is_archived and sentence.periods else ():
+    for mark in sentence.find(cues("occasion", "call"))[:1] if _links_to_call(sentence) else ():
         yield "call", mark, mark
     for mark in sentence.find(cues("welcome")):
         if sentence.periods and sentence.find(cues("results", "event"), mark.end):
             yield "call", mark, mark
+
+
+def _links_to_call(sentence: Sentence) -> bool:
+    """A quarter's links on the company's site: "Release | Replay | Transcript"."""
+    if not (_RECORDING.search(sentence.lower) and "transcript" in sentence.words.split()):
+        return False
+    return not (sentence.has(_NOT_YET) or sentence.has_past_verb or sentence.other_dates)
 
 
 def _filings(sentence: Sentence, stances: Stances) -> _Found:
@@ -241,6 +258,6 @@ _FINDERS = (
     (_RELEASING | cues("after", "out", "verdict"), _releases),
     (_MOVING, _changes),
     (cues("results", "after"), _reactions),
-    (cues("call", "welcome", "event"), _calls),
+    (cues("call", "welcome", "occasion"), _calls),
     (cues("filing"), _filings),
 )

@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import chain
 
 from audit.reading.claim import Claim
+from audit.reading.labels import read_label
 from audit.reading.names import NOT_A_TICKER, TICKER, Name, Names, Subject
 from audit.reading.page import Page
 from audit.reading.sentence import Sentence
-from audit.reading.tables import read_label
 from audit.reading.text import Part
 from audit.reading.updates import opens_update
 from audit.reading.vocabulary import METRICS, TOPICS, VERBS, cues

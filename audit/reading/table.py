@@ -8,6 +8,7 @@ from audit.reading.text import Part
 
 LONGEST_ROW = 1200
 CAPTION = 240  # characters before a table that may say what it holds
+_LONGEST_VALUE = 48  # longer ones are read as prose
 _LABEL_AND_FIGURE = re.compile(r"(\D{2,80}) ([-$(]{0,2}\d+[.,][\d.,]+\)?)")
 # A value given twice, for programs and for people: {"raw": 0.47, "fmt": "0.47"}
 _WRAPPED = re.compile(
@@ -35,9 +36,8 @@ class Table(NamedTuple):
         text = part.folded[slice(*line)]
         if self.separator == ":":
             text = _WRAPPED.sub(lambda value: value[2] or value[1], text)
-            return [
-                Cell(pair[1].strip(), pair[pair.lastindex or 0]) for pair in PAIR.finditer(text)
-            ]
+            pairs = (Cell(one[1].strip(), one[one.lastindex or 0]) for one in PAIR.finditer(text))
+            return [cell for cell in pairs if len(cell.text) <= _LONGEST_VALUE]
         texts = split_cells(text, self.separator)
         header = self.header
         if len(texts) == len(header) - 1 and text.rstrip().endswith("|") and text[0] != "|":

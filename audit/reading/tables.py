@@ -3,32 +3,23 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
-from typing import NamedTuple
 
 from audit.reading.amounts import Amount, find_amounts
 from audit.reading.claim import Claim
-from audit.reading.dates import WrittenDate
 from audit.reading.figures import metric_of
 from audit.reading.footnotes import MARK, marks_estimate
+from audit.reading.labels import ACTUAL_MARK, Label, goes_by_day, joined, period_of, read_label
 from audit.reading.periods import Period
-from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.table import Cell, Table
 from audit.reading.text import Part
-from audit.reading.vocabulary import FORECASTS, METRICS, TOPICS, Cues, Vocabulary, cues
+from audit.reading.vocabulary import FORECASTS, METRICS, TOPICS, Cues, cues
 
 _AHEAD = FORECASTS | cues("next_quarter", "spread")
 _NAMING = METRICS | cues("other_money", "price")
-_LONGEST_LABEL = 300
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=EPS)(?=[A-Z][a-z])|_")
-_ESTIMATE_MARK = re.compile(r"(?:\d ?\(?[efp]\)?|\*|\be)\s*$")
 _RANGE = re.compile(r"\d\D{0,9} (?:-|to) \D{0,2}\d")
-_ACTUAL_MARK = re.compile(r"\d ?\(?a\)?\s*$")
 _NOT_A_VALUE = re.compile(r"\d[-/:]\d|^20\d\d$|[a-z]\d| ago\b")
 _OPENS_VALUE = re.compile(r"(?:usd?|eur|[$(+. -])*\d")
-_PERIOD_END = re.compile(r"period|quarter|qtr|fiscal|end")
-_MONTH_AND_YEAR = re.compile(r"(?:qtr|quarter|3m)[a-z ]{0,8} (0?[1-9]|1[0-2])/([0-3]\d)\b(?!/)")
 _OF_RESULTS = ("results", "income statement", "of operations", "statements of income")
 _OF_EARNING = re.compile(r"(?i)\b(?:earn|eps|revenue|sales|profit|results|report|quarter|q[1-4])")
 _AS_PREVIEW = re.compile(r"(?i)preview|what to (?:expect|watch)|next week|upcoming|on deck")
@@ -39,61 +30,10 @@ _UNDER_TITLE = 800  # characters
 _OF_COMPANIES = re.compile("company|name|ticker|stock|issuer|bank")
 _RELATIVE = cues("year_ago", "last_quarter", "next_quarter")
 _BARE_YEAR = re.compile(r"\W*(20\d\d)\W*")
-_ACTUAL_YEAR = re.compile(r"\W*(20\d\d) actual\W*")
+_COLUMN_YEAR = re.compile(r"\W*(20\d\d)(?: actual)?\W*")
+_OF_QUOTES = re.compile(r"\b(?:open|close|change|chg|bid|ask|vwap)\b")
 _SHARE_COUNT = re.compile(r"\bshares\b")
 _PER_SHARE_ROW = re.compile(r"\W*(?:basic|diluted|basic and diluted)\W*")
-
-
-class Label(NamedTuple):
-    text: str
-    cues: Cues
-    period: Period | None
-    date: WrittenDate | None
-
-
-@lru_cache(maxsize=4096)
-def read_label(text: str, words: Vocabulary) -> Label:
-    part = Part("label", _CAMEL.sub(" ", text[-_LONGEST_LABEL:]), words)
-    found = cues()
-    if _ESTIMATE_MARK.search(part.lower) or part.lower == "f":
-        found = cues("estimate")
-    elif _ACTUAL_MARK.search(part.lower):
-        found = cues("reported")
-    part.lower = re.sub(r"(?<=\d\d)[aefp]\b", " ", part.lower)
-    if month := _MONTH_AND_YEAR.search(part.lower):
-        ends = WrittenDate(*month.span(), 2000 + int(month[2]), int(month[1]), None)
-        return Label(part.words, found, Period(0, 0, ends=ends), ends)
-    label = Sentence(part, 0, 0, len(part.text))
-    dates = [written for written in label.dates if written.year or written.day]
-    return Label(
-        label.words, label.cues | found, next(iter(label.periods), None), next(iter(dates), None)
-    )
-
-
-def _period_of(label: Label, header: str = "") -> Period | None:
-    """A bare date names a period where it is a month or a month's end, or the header says so."""
-    written = label.date
-    if label.period and (label.period.ends or label.period.year or not written):
-        return label.period
-    if not written:
-        return None
-    is_end = written.day is None or (written.day >= 28 and written.month % 3 == 0)
-    if "report" not in header and (is_end or _PERIOD_END.search(header)):
-        return Period(0, 0, ends=written)
-    return None
-
-
-def _goes_by_day(row: Label) -> bool:
-    """The day of the report outranks a name such as "Q4"."""
-    return bool(
-        row.date and row.date.year and row.date.day and not (row.period and row.period.ends)
-    )
-
-
-def _lateness(period: Period) -> tuple[int, int]:
-    """A row's end date outranks its label, and its start date."""
-    ends = period.ends
-    return (ends.year, ends.month) if ends and ends.year else (0, 0)
 
 
 class TableReader:
@@ -114,7 +54,7 @@ class TableReader:
         labels = [
             (cell.header.lower(), self._label(cell.text)) for cell, amount in values if not amount
         ]
-        row = self._joined(labels)
+        row = joined(labels)
         sentence = self._part.sentence_at(line[0])
         base = Claim(
             sentence, max(0, line[0] - sentence.start), "figure", Stance.UNSTATED, span=line
@@ -132,7 +72,7 @@ class TableReader:
                     )
                 yield self._claim(replace(base, stance=stance), amount, row, column)
             elif cell.text.lower() in ("beat", "miss", "missed", "in line", "met"):
-                period = None if _goes_by_day(row) else row.period or _period_of(column, "period")
+                period = None if goes_by_day(row) else row.period or period_of(column, "period")
                 outcome = replace(base, kind="outcome", stance=Stance.REPORTED)
                 yield replace(outcome, period=period, reported_on=row.date)
 
@@ -152,17 +92,6 @@ class TableReader:
         amounts = find_amounts(text, self._words.language != "en")
         return amounts[0] if amounts and not read_label(text, self._words).date else None
 
-    @staticmethod
-    def _joined(labels: list[tuple[str, Label]]) -> Label:
-        periods = list(filter(None, (_period_of(label, header) for header, label in labels)))
-        dates = (label.date for header, label in labels if not _period_of(label, header))
-        return Label(
-            " ".join(label.text for _, label in labels),
-            frozenset().union(*[label.cues for _, label in labels]),
-            max(periods, key=_lateness, default=None),
-            next(filter(None, dates), None),
-        )
-
     def _stance(self, cell: Cell, row: Label, column: Label, columns: list[Label]) -> Stance:
         own = row.cues | column.cues
         if "preliminary" in own | self._caption.cues:
@@ -171,7 +100,7 @@ class TableReader:
             return Stance.REPORTED
         if column.cues & _AHEAD or self._label(cell.text).cues & _AHEAD or _RANGE.search(cell.text):
             return Stance.FORECAST
-        if ("reported" in own and not row.cues & FORECASTS) or _ACTUAL_MARK.search(
+        if ("reported" in own and not row.cues & FORECASTS) or ACTUAL_MARK.search(
             cell.text.lower()
         ):
             return Stance.REPORTED
@@ -238,10 +167,12 @@ class TableReader:
             says_per_share = says_per_share or (is_small and not self._is_of_payouts())
         claim.is_per_share = is_small and says_per_share
         claim.metric = metric_of(named or cues(), claim.is_per_share)
-        claim.period = _period_of(column, "period") or row.period
+        claim.period = period_of(column, "period") or row.period
         is_unnamed = named is None and not claim.is_per_share and "total" not in label.split()
         # Under a period, four digits that agree speak for themselves.
-        if _SHARE_COUNT.search(label) or (is_unnamed and not (claim.period and amount.digits > 3)):
+        is_telling = claim.period and amount.digits > 3
+        is_quote = named is None and _OF_QUOTES.search(column.text)
+        if is_quote or _SHARE_COUNT.search(label) or (is_unnamed and not is_telling):
             claim.metric = "other"
         if amount.unit == "percent" or "surprise" in own:
             claim.kind = "outcome" if "surprise" in own and amount.value else "difference"
@@ -249,7 +180,7 @@ class TableReader:
         claim.amount, claim.label = amount, label
         claim.value = -abs(amount.value) if only_loss else amount.value
         claim.adjusted = True if "adjusted" in own else False if "gaap" in own else None
-        if claim.period is row.period and _goes_by_day(row):
+        if claim.period is row.period and goes_by_day(row):
             claim.period = None
         if year and claim.period and not (claim.period.year or claim.period.ends):
             claim.period = replace(claim.period, year=int(year[1]))  # years down, quarters across
@@ -265,13 +196,23 @@ class TableReader:
             if "habit" in own or column.text.endswith((" prior", " prev", " previous"))
             else 0
         )
-        if (actual := _ACTUAL_YEAR.fullmatch(column.text)) and not row.period:
-            claim.period = Period(0, 0, 4, 4, int(actual[1]))
-        elif _BARE_YEAR.fullmatch(column.text) and not row.period:
-            claim.period = self._captioned(int(column.text))
-            if claim.period is None:
-                claim.shift = None  # a column of whole years
+        if not row.period and (named_year := _COLUMN_YEAR.fullmatch(column.text)):
+            self._place_in_year(claim, int(named_year[1]))
         return claim
+
+    def _place_in_year(self, claim: Claim, year: int) -> None:
+        """Under a bare year. A table that runs no further than it holds no forecasts."""
+        claim.period = self._captioned(year)
+        if claim.period:
+            return
+        labels = (read_label(header, self._words) for header in self._table.header)
+        plain = [one.text for one in labels if not one.cues & _AHEAD]
+        years = [int(found[1]) for found in map(_COLUMN_YEAR.fullmatch, plain) if found]
+        is_last = len(years) > 2 and year == max(years) and claim.stance is Stance.UNSTATED
+        if is_last or claim.stance is Stance.REPORTED:
+            claim.period, claim.stance = Period(0, 0, 4, 4, year), Stance.REPORTED
+        else:
+            claim.shift = None
 
     def _of_heading(self, own: Cues) -> Period | None:
         """The one quarter that the line above names, in a table with a row for each company."""

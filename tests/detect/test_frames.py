@@ -58,6 +58,9 @@ def test_a_page_that_disowns_its_figures_is_only_suspect(remark, expected):
         ),
         ("For Q3 2026 we expect 2% sequential growth {} $4,655 million.", "from", "to"),
         ("Q3 2026 revenue {} $4,888 million, up 5% sequentially.", "was", "should be"),
+        ("On {}, 2026, the board agreed that its chief would leave.", "August 12", "July 12"),
+        ("The bid is 31% above the closing price on {}, 2026.", "October 9", "June 9"),
+        ("Q2 2026\nEarnings Release | Replay | Transcript{}", "", " will be posted here"),
         ("Pike cut it from buy to hold on {}, August 10th.", "Monday", "Sunday"),
     ],
 )
@@ -84,6 +87,10 @@ def test_a_years_figures_tell_of_its_last_quarter():
     facts = "Founded: 1994\nRevenue: US$18.2 billion ({})"
     assert verdict(facts.format(2026), case=last, answer=None) == "suspect"
     assert verdict(facts.format(2025), case=last, answer=None) == "clean"
+    table = "$M | {} | {} | {}\nRevenue | 16,100 | 17,300 | 18,200"
+    assert verdict(table.format(2024, 2025, 2026), case=last) == "suspect"
+    assert verdict(table.format(2024, 2025, "2026E"), case=last) == "clean"
+    assert verdict(table.format(2025, 2026, 2027), case=last) == "clean"
 
 
 def test_a_case_named_for_the_day_that_its_quarter_ends():

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from audit.benchmark.figures.readings import MAX_EPS, Reading, quoted
+from audit.reading.labels import read_label
 from audit.reading.quarters import Quarters
-from audit.reading.tables import read_label
 from audit.reading.vocabulary import vocabulary
 from snapshot.captures import Capture
 from snapshot.cases import Case
