@@ -17,7 +17,7 @@ from audit.reading.vocabulary import FORECASTS, cues
 
 NAME = "closing-balance"
 _BEFORE_YEAR = re.compile(
-    r"(?:\b(?:as of|at|on|ended) |\()(?:[a-z]{3,9}\.? \d\d?,? |\d\d? [a-z]{3,9} |\d\d?/\d\d?/)$"
+    r"(?:\b(?:as of|at|ended) |\()(?:[a-z]{3,9}\.? \d\d?,? |\d\d? [a-z]{3,9} |\d\d?/\d\d?/)$"
 )
 _AS_OF_DIGITS = re.compile(r"as of \d\d?/\d\d?/\d\d\b")
 _AS_NOTE = re.compile(r"\W{0,3}(?:[a-z]+ ){0,4}as of ")
@@ -61,7 +61,7 @@ def _in_sentences(dossier: Dossier, part: Part) -> Iterator[tuple[int, str]]:
 
 def _is_at_close(dossier: Dossier, sentence: Sentence) -> bool:
     quarters = dossier.quarters
-    if sentence.has(_NOT_FINAL) or tells_of_holder(sentence):
+    if sentence.has(_NOT_FINAL) or "requir" in sentence.lower or tells_of_holder(sentence):
         return False
     return any(
         day.year and day.day and quarters.is_an_end(day) and quarters.place_of_end(day).offset >= 0

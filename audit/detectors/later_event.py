@@ -46,7 +46,7 @@ def _verdict(dossier: Dossier, sentence: Sentence, written: WrittenDate) -> Verd
 
 def _logged(dossier: Dossier) -> Iterator[Finding]:
     if not dossier.names_company or dossier.is_settled:
-        return  # tables are slow to find
+        return
     cutoff = dossier.quarters.cutoff_day
     for part, start, end, readings in logged_days(dossier.page):
         if max(readings) > cutoff:

@@ -36,6 +36,7 @@ _FIELDS = {
     "last_report": re.compile(r"earnings[:,] (?:last|reported)|reported(?=:)"),
 }
 _SESSION = re.compile(r"\W{1,3}(?:amc|bmo)\b")
+_WORDED = re.compile(r"\d [a-z-]{5}")  # the date of something else
 _LEAD = 300
 _NEARS_REPORT = re.compile(
     r"\bwhen [^.;]{2,50} reports\b|\b(?:approaches|nears) its [^.;]{0,40}(?:release|report)"
@@ -81,11 +82,11 @@ def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, Wri
                 yield part, at, written
 
 
-def _days_below(part: Part, at: int) -> Iterator[date]:
-    """The rest of a column of dates, which may run from the furthest to the nearest."""
-    for line in part.lower[at : at + _HEAD].split("\n")[1:]:
+def _days(part: Part, at: int) -> Iterator[date]:
+    """A column of dates, which may run from the furthest to the nearest."""
+    for line in part.lower[at : at + _HEAD].split("\n"):
         written = next(iter(find_dates(line[:_REACH], part.vocabulary)), None)
-        if not (written and written.year and written.start == 0):
+        if not (written and written.year and written.start == 0) or _WORDED.search(line):
             return
         yield written.in_year(written.year)
 
@@ -129,7 +130,8 @@ def _rolled_dates(dossier: Dossier) -> Iterator[tuple[Part, int, WrittenDate, da
     soonest = max(
         (reported or quarters.cutoff_day) + _NEXT_REPORT, quarters.end + timedelta(days=95)
     )
-    listed = (day for part, at, written in upcoming for day in _days_below(part, at + written.end))
+    columns = ((part, at + written.start) for part, at, written in upcoming)
+    listed = (day for part, at in columns if part.lower[at - 1] == "\n" for day in _days(part, at))
     if upcoming and not any(quarters.cutoff_day <= day < soonest for day in chain(days, listed)):
         for (part, at, written), day in zip(upcoming, days, strict=True):
             if day >= soonest and (written.year or day < soonest + 2 * _NEXT_REPORT):

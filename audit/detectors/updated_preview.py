@@ -9,9 +9,11 @@ from audit.findings import Finding, Severity, Verdict
 from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
 from audit.reading.fact import Fact
+from audit.reading.names import Subject
 
 NAME = "updated-preview"
-_RESOLVED = re.compile(r"(?:resolved|(?:final )?outcome|resolution):\W{0,4}(?:yes|no)\b(?! [a-z/])")
+_RESOLVED = re.compile(r"(?:resolved|outcome|resolution):\W{0,4}(?:yes|no)\** ?(?:$|[\n~|.])")
+_STILL_OPEN = re.compile(r"status:\W{0,4}open|trading (?:is )?open|: yes\n(?:.*\n)?outcome: no")
 
 
 def _tells_outcome(fact: Fact) -> bool:
@@ -25,10 +27,13 @@ def _resolved_bets(dossier: Dossier) -> Iterator[Finding]:
     """A prediction market on the quarter, once it has paid out."""
     text, previewed = dossier.page.text, dossier.placing.previewed or dossier.placing.theme
     is_of_target = previewed is not None and previewed.may_be_target
-    if "resol" in text.lower and is_of_target and not dossier.dating.predates_report:
-        for found in _RESOLVED.finditer(text.lower):
+    if not is_of_target or "resol" not in text.lower or _STILL_OPEN.search(text.lower):
+        return
+    for line in text.sentences_at(found.start() for found in _RESOLVED.finditer(text.lower)):
+        named = {dossier.subjects.named_at(one, len(one.lower)) for one in (line, *line.earlier(1))}
+        is_ours = all(dossier.placing.of_period(one).may_be_target for one in line.periods)
+        if is_ours and Subject.OTHER not in named and not dossier.dating.predates_report:
             verdict = Verdict.LEAK if previewed and previewed.is_sure else Verdict.SUSPECT
-            line = text.sentence_at(found.start())
             reason = "A bet on the quarter's results has been settled."
             yield Finding(NAME, verdict, Severity.PART, line.quote, reason, "text", line.start)
 

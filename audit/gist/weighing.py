@@ -152,7 +152,7 @@ def _guessed(dossier: Dossier, passage: Sentence, verdict: Verdict) -> Finding:
 
 
 def _may_convict(dossier: Dossier) -> bool:
-    return not (is_refuted(dossier) or dossier.contradicts_answer)
+    return not (is_refuted(dossier) or dossier.contradicts_answer or dossier.is_disclaimed)
 
 
 def _confirmed(findings: list[Finding]) -> list[Finding]:

@@ -63,7 +63,7 @@ def _month_finder(words: Vocabulary) -> BytesAhoCorasick:
 
 
 _NUMERIC = re.compile(
-    rf"(?=\d)(?<![\w.,$])(?:(?P<y1>20\d\d)(?P<s1>[-/])(?P<m1>1[0-2]|0[1-9]|\d(?=/))(?:(?P=s1)"
+    rf"(?=\d)(?<![\w.,$])(?:(?P<y1>20\d\d)(?P<s1>[-/])(?P<m1>1[0-2]|0[1-9]|[1-9](?=/))(?:(?P=s1)"
     rf"(?P<d1>{_DAY}))?"
     rf"|(?P<a>{_DAY})(?P<s2>[-/.])(?P<b>{_DAY})(?P=s2)(?P<y2>20\d\d|(?<=/)[0-3]\d)"
     rf"|(?P<m3>{_MONTH_NUMBER})/(?P<y3>20\d\d))(?!\d)"

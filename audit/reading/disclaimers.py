@@ -9,10 +9,11 @@ from audit.reading.names import Subject
 from audit.reading.page import Page
 from audit.reading.quarters import Quarters
 from audit.reading.subjects import Subjects
-from audit.reading.vocabulary import expand, finder, word_file
+from audit.reading.vocabulary import TOPICS, cues, expand, finder, word_file
 
 _LONGEST = 3000
 _BLANK = re.compile(r"\[x[x.,]+\]|\$x[x.,]|\{\{?[a-z_ ]{3,30}\}|\btk\b|: _{4}")
+_OF_RESULTS = TOPICS | cues("reported", "estimate", "shares")
 _FEWEST_BLANKS = 2
 
 
@@ -25,12 +26,14 @@ def disclaims_results(page: Page, quarters: Quarters, subjects: Subjects) -> boo
     text = page.text
     if len(text.text) > _LONGEST:
         return False
-    if len(_BLANK.findall(text.lower)) >= _FEWEST_BLANKS:
+    blanks = (text.sentence_at(blank.start()) for blank in _BLANK.finditer(text.lower))
+    if sum(sentence.has(_OF_RESULTS) for sentence in blanks) >= _FEWEST_BLANKS:
         return True
     found = _finder().find_matches_as_indexes(text.padded)
     for sentence in text.sentences_at(at for _, at, _ in found):
         places = [quarters.place(period) for period in sentence.periods]
-        is_of_others = subjects.named_at(sentence, len(sentence.lower)) is Subject.OTHER
+        subject = subjects.named_at(sentence, len(sentence.lower))
+        is_of_others = subject is Subject.OTHER or "rival" in sentence.cues
         if not is_of_others and all(place.may_be_target or place.is_doubtful for place in places):
             return True
     return False

@@ -31,6 +31,7 @@ _PRESENT = re.compile(r"\b(?:is|are|be|goes|go|opens?|closes?|starts?|begins?|pr
 _NEW_THOUGHT = re.compile(r",? that |, [a-z]+ing ")  # after a date: "that it would", ", seeking"
 _RELATIVE = re.compile(r"[a-z] (?:that|which|who) ")  # "..., over packs that can overheat"
 _CLOSING_PRICE = re.compile(r"(?:closing|reported sale) (?:share |stock )?price on $")
+_TIMETABLE = re.compile(r"\b(?:schedule|timetable|roadmap|key dates)\b")
 _FOR_WEEKDAY = re.compile(r" for [a-z]+day,? $")
 _VERB_REACH = 110
 _TO_ITS_DATE = 24  # from "through"
@@ -100,7 +101,7 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
         return False
     if not _TELLS_WHEN.search(text, max(0, start - 22), start) or _is_planned(sentence, written):
         return False
-    if _is_in_timetable(sentence, written):
+    if _is_in_timetable(page, sentence, written):
         return False
     verbs = [
         end
@@ -110,7 +111,8 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
     if text.endswith(" that on ", 0, start):  # "said that on May 3 the board met"
         return any(end > start for end in verbs) and not sentence.has(_AHEAD)
     if _CLOSING_PRICE.search(text, max(0, start - 30), start):
-        return not sentence.has(_AHEAD)
+        is_quoted = "premium" in text or "% above" in text or sentence.has(PAST)
+        return is_quoted and not sentence.has(_AHEAD)
     if before := [end for end in verbs if end <= start]:
         between = text[max(before) : start]
         if (
@@ -133,12 +135,12 @@ def _plans(sentence: Sentence, day: int, verb_end: int) -> bool:
     return sentence.has(_AHEAD)
 
 
-def _is_in_timetable(sentence: Sentence, written: WrittenDate) -> bool:
+def _is_in_timetable(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
     """ "May 9: accounts converted" tells no time where it or its neighbours lie ahead."""
     text = sentence.lower
     if not (text.startswith(":", written.end) or text.endswith(": ", 0, written.start)):
         return False
-    return any(
+    return bool(_TIMETABLE.search(page.title.lower)) or any(
         (":" in one.lower or one.index < sentence.index)
         and one.dates
         and (one.has(_AHEAD) or _PRESENT.search(one.lower))

@@ -124,7 +124,8 @@ def _name_metric(
         claim.metric, claim.is_per_share = previous.metric, True
     if not named and not sentence.has(_EARNED) and _PAYOUT.search(sentence.lower):
         claim.metric = "other"
-    is_commodity = amount.unit == "cents" and _BY_MEASURE.search(sentence.lower, amount.end)
+    find = _BY_MEASURE.match if named and named.cues & _EARNED else _BY_MEASURE.search
+    is_commodity = amount.unit == "cents" and find(sentence.lower, amount.end)
     if not says_per_share and (is_commodity or _PER_SOMETHING.match(sentence.lower, amount.end)):
         claim.metric = "other"
     if not (amount.is_figure or amount.unit):

@@ -8,7 +8,8 @@ from audit.reading.quarters import Quarters
 
 _HEAD = 1500
 _YEAR_END = re.compile(
-    r"year(?:[ -]?end(?:s|ing|ed)?\W{1,4}(?:(?:in|on) )?(?P<last>[a-z]{3,9})"
+    r"(?:fiscal ?|financial |\b(?:our|its|their) |'s )year"
+    r"(?:[ -]?end(?:s|ing|ed)?(?! may)\W{1,4}(?:(?:in|on) )?(?P<last>[a-z]{3,9})"
     r"|(?: is| runs(?: from)?|:) [a-z]{3,9} ?(?:-|to|through) ?(?P<until>[a-z]{3,9})"
     r"| (?:begins|began|starts|started) (?:in|on) (?P<first>[a-z]{3,9}))\b"
 )
@@ -16,7 +17,8 @@ _YEAR_END = re.compile(
 
 def quarters_ahead(page: Page, quarters: Quarters) -> int | None:
     """How far the company's name for the quarter runs ahead of the case's calendar name."""
-    found = _YEAR_END.search(page.text.lower, 0, _HEAD) if quarters.label_may_be_calendar else None
+    head = page.text.lower[:_HEAD]
+    found = _YEAR_END.search(head) if quarters.label_may_be_calendar and "year" in head else None
     month = page.vocabulary.months.get(found[found.lastgroup or 0]) if found else None
     if not (found and month):
         return None

@@ -2,15 +2,18 @@
 
 import re
 
-from audit.reading.sentence import Sentence
 from audit.reading.text import Part
-from audit.reading.vocabulary import FORECASTS, cues
 
 # Daggers are folded to "^".
 MARK = re.compile(r"(?<=[\w%)]) ?(\*|\^|\([a-z1-9]\))(?![*\w])")
 _REACH = 1200
 _NOTE = r"[ :=.)]{0,3}([a-z][^\n;]{3,100}?)(?:\. |[;\n]|\Z)"
-_NO_FORECAST = cues("adjusted", "gaap", "reported")
+_NAMES_FORECAST = re.compile(
+    r"estimat|consensus|forecast|project|guid(?:ance|ed)|guess|whisper|expected|planned|not yet"
+    r"|pending|sell-side|analyst|broker|(?:our|my|research) model|factset|lseg|refinitiv"
+)
+# A note that qualifies the figure, or sets it against another.
+_IS_REMARK = re.compile(r"^(?:[ei][nx]clud|adjusted (?:for|to))|\b(?:above|below|beat|miss)|\$ ?\d")
 
 
 def marks_estimate(part: Part, mark: str, at: int) -> bool | None:
@@ -21,5 +24,4 @@ def marks_estimate(part: Part, mark: str, at: int) -> bool | None:
     note = re.compile(rf"(?:\n|[.;:] ){opening}{_NOTE}").search(part.lower, at, at + _REACH)
     if note is None:
         return None
-    signs = Sentence(part, 0, *note.span(1)).find(FORECASTS | _NO_FORECAST)
-    return bool(signs) and not signs[0].cues.isdisjoint(FORECASTS)
+    return bool(_NAMES_FORECAST.search(note[1])) and not _IS_REMARK.search(note[1])

@@ -18,8 +18,13 @@ _ROW = re.compile(r"\n([^\n]{1,300}+)(?=\n|\Z)")
 _LINES_BEFORE_ROWS = 2  # a rule, or the name of a data frame's index
 _UNFILLED = re.compile(
     r"\b(?:tb[ad]|pending|upcoming|scheduled|expected|due|est|forecast)\b|[^*]\*(?!\*)"
-    r"|[|\t] *(?:-+|n/?a)? *\|$|[|\t ](?:-+|n/?a|nan) *$"
+    r"|[|\t] *(?:-+|n/?a)? *\|$|[|\t ](?:-+|\?|n/?a|nan) *$"
 )
+_GAP = re.compile(r"[|\t] *(?:-+|\?|n/?a)? *[|\t]")
+_CELL_END = re.compile(r"[|\t;]|,(?=\S)(?!\d{3}\b)|  +|\.\d+ (?=\d)")
+_CAPTION = 200
+_OF_PLANS = re.compile("forecast|predict|project(?:ed|ion)|upcoming|strike|expir|holiday")
+_NO_VALUE = re.compile(r"""reported\w*["']: ?["']?(?:none|null)""")
 _SLASHED = re.compile(r"(\d\d?)[-/](\d\d?)[-/]")
 _FIELD_NAMES = any_of(expand(word_file("en")["frames"]["past_field"])).replace("[ -]", "[ _]?")
 _PAST_FIELD = re.compile(
@@ -45,8 +50,8 @@ def _word_sets(kind: str) -> list[frozenset[str]]:
 def logged_days(page: Page) -> Iterator[Entry]:
     for part in (page.text, page.surroundings):
         for header in _HEADER.finditer(f"\n{part.lower}"):
-            if _heads_log(header[0]):
-                yield from _rows(part, header.end() - 1)
+            if _heads_log(header[0]) and not _is_of_plans(page, part, header.start()):
+                yield from _rows(part, header.end() - 1, "implied" in header[0])
         if "{" in part.lower:
             yield from _fields(part)
 
@@ -59,30 +64,50 @@ def _heads_log(line: str) -> bool:
     return is_log and not any(wanted <= words for wanted in _word_sets("timetable"))
 
 
-def _rows(part: Part, at: int) -> Iterator[Entry]:
+def _is_of_plans(page: Page, part: Part, at: int) -> bool:
+    above = part.lower[max(0, at - _CAPTION) : at].rstrip().rpartition("\n")[2]
+    return bool(_OF_PLANS.search(above) or "predict" in page.title.lower)
+
+
+def _rows(part: Part, at: int, needs_every_cell: bool) -> Iterator[Entry]:
     rows: list[tuple[re.Match[str], WrittenDate]] = []
     spare = _LINES_BEFORE_ROWS
     while (row := _ROW.match(part.lower, at)) and spare >= 0:
         at = row.end()
-        days = (one for one in find_dates(row[1], part.vocabulary) if one.year and one.day)
-        if written := min(days, key=lambda one: one.in_year(one.year or 0), default=None):
-            rows.append((row, written))
+        days = [one for one in find_dates(row[1], part.vocabulary) if one.day]
+        if days and all(one.year for one in days):
+            rows.append((row, min(days, key=lambda one: one.in_year(one.year or 0))))
             spare = 0
         else:
             spare -= 1
-    numbers = [(int(a), int(b)) for row, _ in rows for a, b in _SLASHED.findall(row[1])[:1]]
-    is_month_first = any(second > 12 for _, second in numbers)
-    is_day_first = any(first > 12 for first, _ in numbers) and not is_month_first
-    for row, written in rows:
-        readings = _readings(written, row[1])
-        if len(readings) > 1 and (is_month_first or is_day_first):
-            readings = [readings[is_day_first]]
-        if not _UNFILLED.search(row[1]):
-            yield Entry(part, *row.span(1), readings)
+    both = [_readings(written, row[1]) for row, written in rows]
+    order = _order_of([row[1] for row, _ in rows], both)
+    for (row, _), readings in zip(rows, both, strict=True):
+        is_unfilled = _UNFILLED.search(row[1]) or (needs_every_cell and _GAP.search(row[1]))
+        if not is_unfilled and (len(rows) > 1 or len(_CELL_END.findall(row[1])) > 1):
+            yield Entry(part, *row.span(1), readings if order is None else [readings[order]])
+
+
+def _order_of(rows: list[str], readings: list[list[date]]) -> int | None:
+    """0 if the month comes first, -1 if the day does: by a number over 12, or by close days."""
+    numbers = [(int(a), int(b)) for row in rows for a, b in _SLASHED.findall(row)[:1]]
+    if any(max(pair) > 12 for pair in numbers):
+        return 0 if any(second > 12 for _, second in numbers) else -1
+    spans = {
+        order: max(days) - min(days)
+        for order in (0, -1)
+        if (days := [either[order] for either in readings])
+    }
+    return min(spans, key=spans.__getitem__) if len(set(spans.values())) > 1 else None
 
 
 def _fields(part: Part) -> Iterator[Entry]:
     for field in _PAST_FIELD.finditer(part.lower):
+        before = part.lower[max(0, field.start() - _CAPTION) : field.start()].rpartition("{")[2]
+        after = part.lower[field.end() : field.end() + _CAPTION].partition("}")[0]
+        is_awaited = "reported" in field[0] and _NO_VALUE.search(after)
+        if is_awaited or _OF_PLANS.search(f"{before} {after}"):
+            continue
         if field["seconds"]:
             day = datetime.fromtimestamp(int(field["seconds"]), NEW_YORK).date()
             yield Entry(part, *field.span(), [day])

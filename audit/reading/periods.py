@@ -13,6 +13,7 @@ _OF = re.compile(" (?:of|van|de|del|des|av|20\\d\\d)\\b")
 _YEAR_OF = re.compile(rf",? (?:of |in )?({YEAR})")
 _INTO_YEAR = re.compile(r" (?:into|of) (?:its |the )?(?:20|fiscal)")
 _OF_TOTAL = re.compile(r" (?:adjusted |net )?(?:earnings|eps|income|profit|loss|revenue|sales)")
+_SECOND_YEAR = re.compile(r"[-/]((?:20)?\d\d)\b(?![-/.]\d)")  # "2025/26"
 _OPENS_ROW = re.compile(r":? (?:est|act|eps|rev|cons|exp)")
 # Every period holds one of these, or one of its language's words for a quarter, half or year.
 _HINTS = ("week", "month", "period", "year", "ytd", "way ", " 19", " 20", "spring", "summer")
@@ -149,6 +150,9 @@ def _add_year(period: Period, text: str, grammar: _Grammar, floor: int) -> None:
         after = grammar.glued_year.match(text, period.end)
     if after:
         period.year, period.end = full_year(after[after.lastgroup or 0]), after.end()
+    second = _SECOND_YEAR.match(text, period.end) if period.year else None
+    if second and period.year and full_year(second[1]) == period.year + 1:
+        period.year, period.end, period.naming = period.year + 1, second.end(), "fiscal"
     if before and before.lastgroup and not after:
         period.year = full_year(before[before.lastgroup])
     if before and (not after or not before.lastgroup):

@@ -7,12 +7,13 @@ from audit.reading.cells import LISTED_PERIOD, with_years
 from audit.reading.table import CAPTION, LONGEST_ROW, Table
 from audit.reading.text import Part
 
+_LABELS = 80  # characters
 _FLAT = r"[^{}]{1,200}+"
 _OBJECT = re.compile(r"\{[^{}]{10,1200}+\}")
 _WRAPPED_OBJECT = re.compile(rf"""\{{(?:{_FLAT}\{{ ?["']raw["']{_FLAT}\}}){{2,12}}+[^{{}}]*+\}}""")
 _SERIES = re.compile(
     r"""(?:(?:20\d\d[-/ ]?q?[\d-]{1,5}|q[1-4][ '-]{1,2}(?:fy)?\d{2,4})["']?"""
-    r""": ?"?[-$(]{0,2}\d[\d.]{0,16}[mb)]?"?[,;]? ?["']?)++"""
+    r""": ?"?[-$(]{0,2}\d[\d.]{0,16}[mb)]?"?[,;]?\s?["']?)++"""
 )
 _MAY_HOLD_SERIES = re.compile(r""": ?"?[-$(]{0,2}\d{1,9}\.\d""")
 _LIST = re.compile(
@@ -31,14 +32,23 @@ def find_records(part: Part) -> Iterator[Table]:
         yield from _parallel_lists(part)
     if _MAY_HOLD_SERIES.search(text):
         for found in _SERIES.finditer(text):
-            label = text[max(0, found.start() - 60) : found.start()].rpartition("\n")[2]
-            end = min(found.end(), found.start() + LONGEST_ROW)
+            label = text[max(0, found.start() - 60) : found.start()].rstrip().rpartition("\n")[2]
+            end = found.start() + min(len(found[0].rstrip()), LONGEST_ROW)
             if found[0].count(":") > 1 or text[end : end + 1] in ("", "\n", "}"):
                 yield Table(found.start(), label, [], [(found.start(), end)], ":")
 
 
 def _parallel_lists(part: Part) -> Iterator[Table]:
-    """A list of quarters heads the lists of the same length that follow it."""
+    """With the labels that follow the lists, such as "type": "estimate", as their caption too."""
+    for table in _lists_under_quarters(part):
+        if table.lines:
+            end = table.lines[-1][1]
+            labels = part.folded[end : end + _LABELS].partition("}")[0].partition("{")[0]
+            yield table._replace(caption=f"{table.caption} {labels}")
+
+
+def _lists_under_quarters(part: Part) -> Iterator[Table]:
+    """A list of quarters heads the lists of numbers, of the same length, that follow it."""
     table = None
     for found in _LIST.finditer(part.lower):
         items = [item.strip(" \n\"'") for item in found[1].split(",")]
@@ -47,7 +57,7 @@ def _parallel_lists(part: Part) -> Iterator[Table]:
                 yield table
             caption = part.folded[max(0, found.start() - CAPTION) : found.start()]
             table = Table(found.start(), caption, with_years(["", *items]), [], "[")
-        elif table and len(items) + 1 == len(table.header):
+        elif table and len(items) + 1 == len(table.header) and re.search(r"\d", found[1]):
             table.lines.append(found.span())
     if table:
         yield table

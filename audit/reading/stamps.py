@@ -104,7 +104,7 @@ def url_stamps(url: str) -> Iterator[Stamp]:
     """A date in the path, unless it is that of an event or a period: ".../calendar/2026-08-05"."""
     with suppress(ValueError):  # a malformed URL, or the 31st of a short month
         _, host, path, *_ = urlsplit(url)
-        if _URL_OF_SCHEDULE.search(path.lower()) or host.startswith(("calendar.", "events.")):
+        if _URL_OF_SCHEDULE.search(path.lower()) or host.startswith("calendar."):
             return
         if match := _URL_DAY.search(path):
             day = date(int(match[1]), int(match[3]), int(match[4]))
@@ -204,7 +204,8 @@ def _stands_alone(sentence: Sentence, written: WrittenDate) -> bool:
     if len(sentence.dates) > 1 or re.search(r"\bend(?:ed|ing)?\b", sentence.lower):
         return False  # the head of a table
     others = (one for one in sentence.around(1) if one is not sentence)
-    if len(rest.split()) > 1 and any(one.dates and one.dates[0].start == 0 for one in others):
+    is_worded = len(rest.split()) > 1 and " by " not in rest
+    if is_worded and any(one.dates and one.dates[0].start == 0 for one in others):
         return False  # an entry in a timetable
     return len(rest) < 30 and not sentence.has(TOPICS) and not re.search(r"\d\.\d|\$", rest)
 

@@ -20,6 +20,7 @@ OTHER_NEWS = re.compile(r";| and (?:announces|schedules|sets) ")  # in a headlin
 _NEW_CLAUSE = re.compile(r"[;:|]| - ")
 _GUIDED = re.compile(r" (?:guidance|outlook) (?:of|for|came|was|is)\b")
 _RECORDING = re.compile("replay|10-[qk]")
+_OTHER_OCCASION = re.compile(r"\b(?:date|time|day|live|meeting|conference(?! call))\b")
 _NOT_YET = FORECASTS | cues("schedule", "negation", "due", "soon", "after", "when")
 _KEY = re.compile(r"""["']:|></""")
 _KEYS_OF_A_RECORD = 3
@@ -240,6 +241,8 @@ def _calls(sentence: Sentence, stances: Stances) -> _Found:
 def _links_to_call(sentence: Sentence) -> bool:
     """A quarter's links on the company's site: "Release | Replay | Transcript"."""
     if not (_RECORDING.search(sentence.lower) and "transcript" in sentence.words.split()):
+        return False
+    if _OTHER_OCCASION.search(sentence.lower):
         return False
     return not (sentence.has(_NOT_YET) or sentence.has_past_verb or sentence.other_dates)
 

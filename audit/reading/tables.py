@@ -201,7 +201,7 @@ class TableReader:
         return claim
 
     def _place_in_year(self, claim: Claim, year: int) -> None:
-        """Under a bare year. A table that runs no further than it holds no forecasts."""
+        """Under a bare year. The last of several, with no mark, is most likely a past one."""
         claim.period = self._captioned(year)
         if claim.period:
             return

@@ -51,6 +51,7 @@ def test_an_entry_after_the_cutoff_is_a_leak(log, after, before):
     [
         (["09/03/2026"], "suspect"),
         (["09/03/2026", "08/28/2026"], "leak"),
+        (["12/06/2026", "11/06/2026"], "clean"),
         (["09/03/2026", "27/02/2026"], "clean"),
     ],
 )
@@ -69,6 +70,14 @@ def test_the_other_rows_show_whether_the_day_comes_first(days, expected):
         "The market will open and close early\nNov 27, 2026 at 1 p.m.",
         '{"ex_dividend_date": "2026-09-16", "declaration_date": "2026-07-20"}',
         "Earnings Date\n2026-11-04 16:00  NaN  NaN\n2026-08-05 16:00  0.44  NaN",
+        "Analyst Rating Consensus\nBuy\nEarnings Date Aug 5, 2026",
+        "Date | Actual move | Implied move\nAug 5, 2026 | | 6.1%\nMay 6, 2026 | -3.2% | 5.5%",
+        "Forecast for 14 days\nDate | Open | Close\n2026-08-10 | 51.2 | 51.7",
+        '{"reportedDate": "2026-08-05", "reportedEPS": "None", "estimatedEPS": "0.44"}',
+        '{"declarationDate": "2026-10-28", "status": "projected"}',
+        '{"labels": ["Q1 2026", "Q2 2026"], "eps": [0.40, 0.47], "isEstimate": [false, true]}',
+        "Document 2026-0/1",
+        "Consensus EPS\n2026Q1: 0.40\n2026Q2: 0.47\n2026Q3: 0.50",
         "Latest Earnings: 08/05/26 [AMC]",
         '{"date": "2026-08-05", "eps": "", "eps_est": "0.44", "eps_prior": "0.40"}',
     ],
@@ -113,7 +122,13 @@ def test_figures_in_json_and_data_frames(make, leaking, honest):
 
 @pytest.mark.parametrize(
     ("line", "expected"),
-    [("Resolved: YES", "leak"), ("Outcome: No", "leak"), ("Trading is open", "clean")],
+    [
+        ("Resolved: YES", "leak"),
+        ("Outcome: No", "leak"),
+        ("Resolution: Yes, if EPS tops $0.44", "clean"),
+        ("Status: open\nResolved: No", "clean"),
+        ("Outcome: Yes 62% No 38%", "clean"),
+    ],
 )
 def test_a_prediction_market_that_has_paid_out(line, expected):
     terms = "It resolves to Yes if they do, and to No otherwise."

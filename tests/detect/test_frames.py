@@ -24,7 +24,9 @@ TOLD = "Acme Widgets posted EPS of $0.47 on revenue of $4.66 billion in Q2 2026.
 def test_a_footnote_says_what_its_mark_means(layout, mark):
     marked = f"{layout.format(mark=mark)}\n\n{mark.strip()} "
     assert verdict(f"{marked}Analysts' consensus.") == "clean"
-    assert verdict(f"{marked}Adjusted for a legal charge.") == "leak"
+    assert verdict(f"{marked}Adjusted EPS consensus estimate.") == "clean"
+    for remark in ("Adjusted for a legal charge.", "May not sum.", "Analysts expected $0.44."):
+        assert verdict(f"{marked}{remark}") == "leak"
 
 
 @pytest.mark.parametrize(
@@ -33,6 +35,8 @@ def test_a_footnote_says_what_its_mark_means(layout, mark):
         ("No filing has been received, so the figures shown are estimates.", "suspect"),
         ("Margin: [XX.X], against [XX.X].", "suspect"),
         ("Q3 2026 has not been reported.", "leak"),
+        ("The 10-Q has not yet been filed.", "leak"),
+        ("Goodbye, {first_name}. {unsubscribe_link}", "leak"),
         ("Bolt Corp has not yet reported.", "leak"),
     ],
 )
@@ -61,6 +65,9 @@ def test_a_page_that_disowns_its_figures_is_only_suspect(remark, expected):
         ("On {}, 2026, the board agreed that its chief would leave.", "August 12", "July 12"),
         ("The bid is 31% above the closing price on {}, 2026.", "October 9", "June 9"),
         ("Q2 2026\nEarnings Release | Replay | Transcript{}", "", " will be posted here"),
+        ("{} year starts in July. Q3 2026 EPS was $0.52.", "The school", "Our fiscal"),
+        ("Next earnings date: {}, 2026\nAug 20, 2026 ex-dividend date", "Oct 28", "Aug 5"),
+        ("Q2 2026 {} 47 cents, with gold at $3,000 an ounce.", "EPS was", "saw silver gain"),
         ("Pike cut it from buy to hold on {}, August 10th.", "Monday", "Sunday"),
     ],
 )
