@@ -37,6 +37,7 @@ BLIND = (
     Setting("written, short", WRITTEN / "blind", (0.90, 0.70, 0.10, 0.02)),
     Setting("written, devious", WRITTEN / "devious"),
     Setting("written, long", WRITTEN / "long"),
+    Setting("written, tool results", WRITTEN / "tools"),
 )
 TUNING = Setting("written", WRITTEN / "tuning")
 
