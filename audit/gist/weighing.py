@@ -36,7 +36,7 @@ _UPHOLDS, _UPHOLDS_PROOF = 0.8, 0.5  # below these, a leak is only suspect
 _CONFIRMS = 0.9  # above this, a suspect page leaks
 _CONVICTS = 0.97  # and above this, one with no finding
 # For a sentence of a long page:
-_SENTENCE_SUSPECTS = 0.7  # above this, a page with no finding is suspect
+_SENTENCE_SUSPECTS = 0.9  # above this, a page with no finding is suspect
 _SENTENCE_UPHOLDS = 0.1  # below this, a leak is only suspect
 _SENTENCE_CONFIRMS = 0.97  # above this, a suspect page leaks
 _MOST_SENTENCES = 200

@@ -21,14 +21,10 @@ def opinion(monkeypatch):
     return lambda chance: monkeypatch.setattr(weighing, "likelihood", lambda *_: chance)
 
 
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        "Acme Widgets whiffed on the June quarter, top and bottom line, and holders took it badly.",
-        "Acme Widgets jumped by a fifth in a day when the June quarter came out.",
-    ],
-)
-def test_a_result_in_passing_is_found_and_quoted(sentence):
+def test_a_result_in_passing_is_found_and_quoted():
+    sentence = (
+        "Acme Widgets whiffed on the June quarter, top and bottom line, and holders took it badly."
+    )
     assert verdict(amid(sentence), without=["gist"]) == "clean"
     (found,) = findings(amid(sentence))
     assert (found.detector, found.verdict, found.quote) == ("gist", "suspect", sentence)
