@@ -101,6 +101,7 @@ FORECASTS = cues("estimate", "expect", "hedge")
 COMPARISONS = cues("beat", "compare", "base")
 PAST = cues("reported", "changed", "past")
 VERBS = cues("reported", "headline", "changed", "changes", "beat")
+_MANY_PHRASES = 2000
 
 
 @dataclass(slots=True, eq=False)
@@ -133,7 +134,10 @@ def any_of(phrases: Iterable[str]) -> str:
 
 def finder(phrases: Iterable[str]) -> BytesAhoCorasick:
     """Finds all the phrases in one pass over folded text."""
-    return BytesAhoCorasick([p.encode() for p in phrases], implementation=Implementation.DFA)
+    needles = [phrase.encode() for phrase in phrases]
+    is_small = len(needles) < _MANY_PHRASES  # a large DFA falls out of the processor's cache
+    kind = Implementation.DFA if is_small else Implementation.ContiguousNFA
+    return BytesAhoCorasick(needles, implementation=kind)
 
 
 @cache
