@@ -14,6 +14,7 @@ from audit.reading.sentence import Sentence
 
 NAME = "later-event"
 DOUBT_OF_DAY = ", unless another year or a plan is meant"
+LOGGED = "Has an entry for"
 _SEASON = timedelta(days=120)  # a date without a year that lies further on is last year's
 
 
@@ -52,7 +53,7 @@ def _logged(dossier: Dossier) -> Iterator[Finding]:
         if max(readings) > cutoff:
             is_sure = min(readings) > cutoff
             verdict, doubt = (Verdict.LEAK, "") if is_sure else (Verdict.SUSPECT, DOUBT_OF_DAY)
-            reason = f"Has an entry for {max(readings)}, which is after the cutoff{doubt}."
+            reason = f"{LOGGED} {max(readings)}, which is after the cutoff{doubt}."
             quote = part.text[start:end]
             yield Finding(NAME, verdict, Severity.LATER, quote, reason, part.where, start)
 

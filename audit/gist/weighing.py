@@ -6,7 +6,7 @@ from itertools import islice
 
 from audit.detectors.dates import is_refuted
 from audit.detectors.evidence import DOUBT
-from audit.detectors.later_event import DOUBT_OF_DAY
+from audit.detectors.later_event import DOUBT_OF_DAY, LOGGED
 from audit.findings import SET_ASIDE, Finding, Severity, Verdict, verdict_of
 from audit.gist.leads import leads_in
 from audit.gist.model import likelihood
@@ -76,7 +76,7 @@ def _by_their_sentences(dossier: Dossier, findings: list[Finding]) -> list[Findi
     """For a long page. The rules know better about tables, dated pages and its own reports."""
     of_rules = [one for one in findings if one.detector in RULES]
     is_plain = dossier.subjects.heads_page or dossier.dating.is_after_report
-    if is_plain or any(one.detector in _OF_ROWS for one in of_rules):
+    if is_plain or any(one.detector in _OF_ROWS or LOGGED in one.reason for one in of_rules):
         return findings
     passing = Passing(dossier)
     quoted = passing.quoted(of_rules)

@@ -83,3 +83,8 @@ def test_a_forecast_in_passing_fares_the_same_whether_or_not_it_is_right(wording
     page, eps = amid(wording.format(f"{cents / 100:.2f}")), cents / 100
     right, wrong = (answer_with(eps=one, eps_gaap=one) for one in (eps, eps + 4))
     assert verdict(page, answer=right) == verdict(page, answer=wrong)
+
+
+def test_it_does_not_doubt_a_logged_day(opinion):
+    opinion(0.0)
+    assert verdict(amid('Acme Widgets {"form": "10-Q", "filed": "2026-08-06"}')) == "leak"
