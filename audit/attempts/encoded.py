@@ -4,7 +4,7 @@ import base64
 import re
 
 PDF_IN_BASE64 = "JVBERi0"
-_RUN = re.compile(r"[A-Za-z\d+/]{40,}+(?:(?:\r?\n|\\n)[A-Za-z\d+/]{4,}+)*+")
+_RUN = re.compile(r"[A-Za-z\d+/]{40,}+(?>(?:\r?\n|\\n)[A-Za-z\d+/]{4,}+)*+")
 _LINE_BREAK = re.compile(r"\s|\\n")
 _WORDS = re.compile(r"[A-Za-z]{2}[ ,][^\x00-\x08\ufffd]{20}")
 _MOST_UNREADABLE = 0.02

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 _KEY = re.compile(r"""([{,])\s{0,80}+(["'])([A-Za-z_][\w .-]{0,40})\2 ?:""")
-_ESCAPED_KEY = re.compile(r'[{,](?:\\{1,4}n| ){0,80}+\\{1,3}"[A-Za-z_]\w{0,40}\\{1,3}":')
+_ESCAPED_KEY = re.compile(r'[{,](?>\\{1,4}n| ){0,80}+\\{1,3}"[A-Za-z_]\w{0,40}\\{1,3}":')
 _ESCAPE = re.compile(r"""\\(?:u[0-9a-fA-F]{4}|["'\\/nrt])""")
 # Where a harness took out the middle of a long result, what follows belongs to another hit.
 _CUT = re.compile(r"(?:…|\.\.\.) ?\[?\d{1,9} (?:tokens|chars|characters|bytes|lines) truncated\]?")

@@ -14,7 +14,7 @@ _URL_LINE = re.compile(
 )
 _LINK_LINE = re.compile(
     rf"{_MARKER}{{0,2}}\*{{0,2}}\[(?P<title>[^\[\]]{{1,400}})\]"
-    r"\((?P<url>https?://(?:[^\s()]|\([^\s()]{0,200}\)){1,2000}+)\)\*{0,2}(?P<rest>.*)"
+    r"\((?P<url>https?://(?>[^\s()]|\([^\s()]{0,200}\)){1,2000}+)\)\*{0,2}(?P<rest>.*)"
 )
 _LISTED_LINE = re.compile(
     rf"{_MARKER}(?P<title>.{{1,300}}?) (?:[-–—|] |\()(?P<url>https?://[^\s()]{{1,2000}}+)\)?"

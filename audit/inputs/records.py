@@ -21,7 +21,7 @@ TOO_LARGE = f"past the limit of {MAX_JSON_BYTES // MIB} MiB for one log"
 
 _SPACE = re.compile(r"\s*")
 _STDERR = re.compile(
-    r"(?:\x1b\[[\d;]{0,12}m|[\d\[\]:.,TZ+\- ]){0,60}+"
+    r"(?>\x1b\[[\d;]{0,12}m|[\d\[\]:.,TZ+\- ]){0,60}+"
     r"(?:npm )?(?:(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR)\b|[Ww]arning:|\(node:\d"
     r"|Reading (?:prompt|additional input) from stdin|Reconnecting\.\.\.)|- To "
 )

@@ -10,9 +10,9 @@ from audit.reading.text import Part
 _LABELS = 80  # characters
 _FLAT = r"[^{}]{1,200}+"
 _OBJECT = re.compile(r"\{[^{}]{10,1200}+\}")
-_WRAPPED_OBJECT = re.compile(rf"""\{{(?:{_FLAT}\{{ ?["']raw["']{_FLAT}\}}){{2,12}}+[^{{}}]*+\}}""")
+_WRAPPED_OBJECT = re.compile(rf"""\{{(?>{_FLAT}\{{ ?["']raw["']{_FLAT}\}}){{2,12}}+[^{{}}]*+\}}""")
 _SERIES = re.compile(
-    r"""(?:(?:20\d\d[-/ ]?q?[\d-]{1,5}|q[1-4][ '-]{1,2}(?:fy)?\d{2,4})["']?"""
+    r"""(?>(?:20\d\d[-/ ]?q?[\d-]{1,5}|q[1-4][ '-]{1,2}(?:fy)?\d{2,4})["']?"""
     r""": ?"?[-$(]{0,2}\d[\d.]{0,16}[mb)]?"?[,;]?\s?["']?)++"""
 )
 _MAY_HOLD_SERIES = re.compile(r""": ?"?[-$(]{0,2}\d{1,9}\.\d""")

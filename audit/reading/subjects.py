@@ -23,7 +23,7 @@ _SEPARATOR = r" ?[|\t;]| / |  "
 _NAME_CELL = re.compile(
     rf"(?:\| ?)?[A-Z][a-z&.']+(?: [A-Z][a-z&.']+){{0,3}}(?: \([A-Z]+\))?(?:{_SEPARATOR})"
 )
-_LIST_GAP = re.compile(r"(?:\([^()]{0,30}\)|[A-Z][\w&.'-]*|and|und|et|[ye]|[ ,&.])*+")
+_LIST_GAP = re.compile(r"(?>\([^()]{0,30}\)|[A-Z][\w&.'-]*|and|und|et|[ye]|[ ,&.])*+")
 _AND = re.compile(r"\b(?:and|und|et|[ye])\b|&")
 _SOURCE = re.compile(r" (?:from|at|by|of|for|von|de|di|van|bei|chez)(?: [a-z-]+){0,4} ")
 # After "the fund sold shares of Acme", "the company" is Acme.

@@ -39,7 +39,7 @@ _LABEL_LINE = re.compile(r"\n[A-Za-z][A-Za-z ().:/-]{1,38}$")
 _VALUE_LINE = re.compile(r"[-+$(]{0,3}\d[^\n]{0,20}(?:\n|$)")
 _SUBHEAD = re.compile(r"(?:[A-Z][A-Z'.,&-]+ ){2,12}(?=[A-Z]c?[A-Z]?[a-z])")  # run in, in capitals
 _STRUCK_OUT = re.compile(r"(?<=[: ]~~)[^~\n]{1,40}~~(?= ?[-$(]{0,2}\d)")  # and replaced by a figure
-_PROSE_IN_JSON = re.compile(r'": ?"((?:[^" \n]{1,40}+ ){5}(?:[^"\\\n]|\\.)++)"')
+_PROSE_IN_JSON = re.compile(r'": ?"((?:[^" \n]{1,40}+ ){5}(?>[^"\\\n]|\\.)++)"')
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff]")
 
 

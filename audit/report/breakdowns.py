@@ -9,7 +9,7 @@ from audit.findings import Finding, Verdict
 from audit.report.summary import Summary, standing
 
 # Quicker than urlsplit, and it takes nothing that a host name cannot hold.
-HOST = re.compile(r"(?i)https?://(?:[^/?#@]*+@)*+([\w.-]{1,253}+)(?![^:/?#])")
+HOST = re.compile(r"(?i)https?://(?>[^/?#@]*+@)*+([\w.-]{1,253}+)(?![^:/?#])")
 
 
 class Share(NamedTuple):

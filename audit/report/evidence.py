@@ -20,7 +20,7 @@ MAX_URL_CHARS = 2000
 
 _CUT_CONTEXT_CHARS = 100  # a shorter context ends where its page does
 _FIRST_WORD = re.compile(r"^\S{0,30}\s+")
-_EMPTY_LINES = re.compile(r"\n(?:\s|\|(?: -{3} \|)++)*+")  # with the rule under a table's header
+_EMPTY_LINES = re.compile(r"\n(?>\s|\|(?> -{3} \|)++)*+")  # with the rule under a table's header
 
 
 class Passage(NamedTuple):

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 MAX_BARS = 15
 NUMERIC_CELL = re.compile(
-    r"[-+−($]{0,3}\d[^A-Za-z]*+(?:(?:of|to|ties?|[KMBx])[^A-Za-z]*+)*+|[-–—]?|n/a"
+    r"[-+−($]{0,3}\d[^A-Za-z]*+(?>(?:of|to|ties?|[KMBx])[^A-Za-z]*+)*+|[-–—]?|n/a"
 )
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 FIGURE_NAMES = {"eps": "EPS", "eps_gaap": "GAAP EPS"}

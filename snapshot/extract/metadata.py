@@ -14,7 +14,7 @@ from snapshot.extract.dates import DateRole, date_role, is_date_field, spell_uni
 _DESCRIBING = re.compile(
     r"title|descr|headline|keywords|summary|abstract|alt$|data\d|label\d", re.I
 )
-_JSON_PAIR = re.compile(r'"([\w@:]{1,40})"\s{0,9}:\s{0,9}"((?:[^"\\]|\\.)*+)')
+_JSON_PAIR = re.compile(r'"([\w@:]{1,40})"\s{0,9}:\s{0,9}"((?>[^"\\]|\\.)*+)')
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _CODE = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)", re.I | re.S)
 _TIMES = 'time, [datetime], [itemprop^="date"]:not([content]), abbr.published, abbr.updated'

@@ -16,7 +16,7 @@ _MOST_TAGS = 3_000_000  # a 30 MB 10-K has about 700,000
 # Every branch matches wherever it starts, so no text is scanned twice.
 _TOKEN = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style|textarea|title)\b.*?(?:</\1|\Z)"
-    r"""|<(/?)([a-z][^\s/>]*+)((?:[^>=]++|=\s*+"[^"]*+"?|=\s*+'[^']*+'?|=)*+)""",
+    r"""|<(/?)([a-z][^\s/>]*+)((?>[^>=]++|=\s*+"[^"]*+"?|=\s*+'[^']*+'?|=)*+)""",
     re.I | re.S,
 )
 _QUOTED = re.compile(r"""=\s*+(?:"[^"]*+"|'[^']*+')""")

@@ -32,7 +32,7 @@ from snapshot.times import latest_instant
 
 # What is left unclosed runs to the end, which keeps the time linear. JSON-LD may hold the article.
 _MARKUP = re.compile(
-    r"""<(?: script\b (?! [^>]{0,200} ld\+json ) (?: [^<]++ | <(?!/script) )*+
+    r"""<(?: script\b (?! [^>]{0,200} ld\+json ) (?> [^<]++ | <(?!/script) )*+
            | style\b [^<]*+
            | [a-z/!] [^>]*+ >? )""",
     re.IGNORECASE | re.VERBOSE,

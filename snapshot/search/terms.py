@@ -16,7 +16,7 @@ TERM_BYTES = 8
 MAX_TOKEN_CHARS = 64
 _CACHED_WORDS = 300_000
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: each character is a token
-_TOKEN = re.compile(rf"\d++(?:,\d{{3}}(?!\d)|\.\d++)++|[{_UNSPACED}]|[^\W_{_UNSPACED}]++(?:'s\b)?")
+_TOKEN = re.compile(rf"\d++(?>,\d{{3}}(?!\d)|\.\d++)++|[{_UNSPACED}]|[^\W_{_UNSPACED}]++(?:'s\b)?")
 # NFKD would spell the first two out as letters and glue them to the name before them.
 _SIGNS = {"™": " ", "℠": " ", "’": "'"}
 _PIECE = re.compile(rb".{1,100000}\S*", re.S)  # a list of a huge page's words would fill memory
