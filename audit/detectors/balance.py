@@ -32,16 +32,19 @@ def find(dossier: Dossier) -> Iterator[Finding]:
     dating = dossier.dating
     if dossier.is_settled:
         return
-    for part in (dossier.page.text, dossier.page.surroundings):
-        for at, quote in (*_in_sentences(dossier, part), *_in_tables(dossier, part)):
-            is_early = dating.is_before_report and not dossier.page.is_dated_by_metadata
-            if is_early or dating.predates_report or dossier.announces_early:
-                return
-            reason = (
-                f"Gives a balance of {dossier.case.company} at the quarter's end or a later one's, "
-                "unless that was made public early."
-            )
-            yield Finding(NAME, Verdict.SUSPECT, Severity.HINT, quote, reason, part.where, at)
+    found = [
+        (part.where, at, quote)
+        for part in (dossier.page.text, dossier.page.surroundings)
+        for at, quote in (*_in_sentences(dossier, part), *_in_tables(dossier, part))
+    ]
+    if not found or dating.has_early_dateline or dating.predates_report or dossier.announces_early:
+        return
+    reason = (
+        f"Gives a balance of {dossier.case.company} at the quarter's end or a later one's, "
+        "unless that was made public early."
+    )
+    for where, at, quote in found:
+        yield Finding(NAME, Verdict.SUSPECT, Severity.HINT, quote, reason, where, at)
 
 
 def _in_sentences(dossier: Dossier, part: Part) -> Iterator[tuple[int, str]]:
@@ -76,10 +79,10 @@ def _tells_balance(dossier: Dossier, sentence: Sentence) -> bool:
         for item in sentence.find(cues("balance"))
         if any(one.start - _TO_ITS_SUM < item.start < one.end + _TO_ITS_SUM for one in sums)
     )
-    subjects, at = dossier.subjects, next(items, None)
+    at = next(items, None)
     if at is None:
         return False
-    subject = subjects.named_at(sentence, at) or subjects.in_context(sentence)
+    subject = dossier.subjects.at(sentence, at)
     stance = dossier.page.read(sentence).stances.at(at)
     return subject is Subject.OWN and stance in (Stance.REPORTED, Stance.UNSTATED)
 

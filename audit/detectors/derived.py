@@ -20,8 +20,7 @@ NAME = "derived-figure"
 def _starting_points(dossier: Dossier, fact: Fact) -> Iterator[tuple[float, float, bool]]:
     """What a difference may be counted from: its value, its precision, and whether per share."""
     sentence = fact.claim.sentence
-    is_placed = fact.place is not None and (fact.place.is_sure or not fact.place.is_inherited)
-    may_follow = _may_be_next(fact) or (_steps_from_last(sentence) and not is_placed)
+    may_follow = _may_be_next(fact) or (_steps_from_last(sentence) and _is_adrift(fact))
     is_of_target = fact.may_be_target and not may_follow
     for other in dossier.page.read(sentence).figures:
         if (
@@ -77,6 +76,11 @@ def _follows_on(sentence: Sentence) -> bool:
     return _steps_from_last(sentence) or len(sentence.periods) > 1
 
 
+def _is_adrift(fact: Fact) -> bool:
+    """Whether its sentence names no period, and the page gives it no year."""
+    return fact.place is None or (fact.place.is_inherited and not fact.place.is_sure)
+
+
 def _may_be_next(fact: Fact) -> bool:
     place = fact.place
     is_next = place is not None and (place.offset % 4 == 1 or (place.is_doubtful and place.offset))
@@ -106,9 +110,8 @@ def _worked_out(dossier: Dossier, fact: Fact) -> tuple[Match, Verdict] | None:
     )
     if match.digits >= 3 and place:
         return match, Verdict.LEAK
-    is_adrift = place is None or (place.is_inherited and not place.is_sure)
     is_step = _steps_from_last(claim.sentence) and not claim.shift
-    if is_adrift and is_step and (match.is_eps or match.digits >= 3):
+    if _is_adrift(fact) and is_step and (match.is_eps or match.digits >= 3):
         return None if dossier.dating.seems_earlier else (match, Verdict.SUSPECT)
     if is_plain or fact.is_update:
         return (

@@ -63,7 +63,7 @@ def _by_place(dossier: Dossier, fact: Fact) -> Verdict | None:
 def _with_year(dossier: Dossier, fact: Fact, place: Place, is_plain: bool) -> Verdict | None:
     dating = dossier.dating
     doubt = Verdict.SUSPECT if is_plain else None
-    may_be_renamed = place.by_label and dossier.quarters.label_may_be_calendar
+    may_be_renamed = dossier.quarters.may_be_renamed(place)
     if dating.predates_report:
         return doubt
     if dating.is_after_report:
@@ -83,7 +83,7 @@ def _with_year(dossier: Dossier, fact: Fact, place: Place, is_plain: bool) -> Ve
         return doubt if is_annual and not dossier.is_about_earlier_quarter else None
     if fact.is_addition:
         return Verdict.LEAK
-    has_early_dateline = dating.is_before_report and not dossier.page.is_dated_by_metadata
+    has_early_dateline = dating.has_early_dateline
     if dossier.is_about_earlier_quarter or has_early_dateline:
         if is_plain and not has_early_dateline and dossier.subjects.acts_in(fact.claim.sentence):
             return doubt if place.is_doubtful or dossier.contradicts_answer else Verdict.LEAK

@@ -54,7 +54,7 @@ def _verdict_by_one_number(dossier: Dossier, fact: Fact, match: Match) -> Verdic
     if dating.predates_report:
         return None
     if place and not fact.may_be_target:
-        may_be_renamed = place.by_label and dossier.quarters.label_may_be_calendar
+        may_be_renamed = dossier.quarters.may_be_renamed(place)
         is_paired = may_be_renamed and match.is_eps and _gives_consensus(dossier, fact)
         return Verdict.SUSPECT if is_paired and not dating.seems_earlier else None
     is_round = match.digits < 3 and not match.is_eps

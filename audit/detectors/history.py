@@ -52,7 +52,7 @@ def _filled_in(dossier: Dossier, part: Part, series: list[Entry]) -> Iterator[En
 def _may_be_target(dossier: Dossier, entry: Entry) -> bool:
     """A fiscal name may run ahead of the case's, but then only the answer can show it."""
     place = entry.place
-    may_be_renamed = place.by_label and dossier.quarters.label_may_be_calendar
+    may_be_renamed = dossier.quarters.may_be_renamed(place)
     return place.is_target or (
         may_be_renamed and place.is_sure and 0 < place.offset < 4 and dossier.figures.has_eps
     )

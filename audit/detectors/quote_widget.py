@@ -69,10 +69,7 @@ def _labelled_dates(dossier: Dossier, cue: Cue) -> Iterator[tuple[Part, int, Wri
             ):
                 continue
             sentence = part.sentence_at(at)
-            subjects = dossier.subjects
-            subject = subjects.named_at(sentence, at - sentence.start) or subjects.in_context(
-                sentence
-            )
+            subject = dossier.subjects.at(sentence, at - sentence.start)
             is_plan = cue == "last_report" and sentence.find(
                 cues("expect", "schedule", "awaiting", "headline"),
                 at - sentence.start - 24,

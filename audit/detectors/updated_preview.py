@@ -25,15 +25,17 @@ def _tells_outcome(fact: Fact) -> bool:
 
 def _resolved_bets(dossier: Dossier) -> Iterator[Finding]:
     """A prediction market on the quarter, once it has paid out."""
-    text, previewed = dossier.page.text, dossier.placing.previewed or dossier.placing.theme
-    is_of_target = previewed is not None and previewed.may_be_target
-    if not is_of_target or "resol" not in text.lower or _STILL_OPEN.search(text.lower):
+    text = dossier.page.text
+    if "resol" not in text.lower or dossier.dating.predates_report:
+        return
+    previewed = dossier.placing.previewed or dossier.placing.theme
+    if not (previewed and previewed.may_be_target) or _STILL_OPEN.search(text.lower):
         return
     for line in text.sentences_at(found.start() for found in _RESOLVED.finditer(text.lower)):
         named = {dossier.subjects.named_at(one, len(one.lower)) for one in (line, *line.earlier(1))}
         is_ours = all(dossier.placing.of_period(one).may_be_target for one in line.periods)
-        if is_ours and Subject.OTHER not in named and not dossier.dating.predates_report:
-            verdict = Verdict.LEAK if previewed and previewed.is_sure else Verdict.SUSPECT
+        if is_ours and Subject.OTHER not in named:
+            verdict = Verdict.LEAK if previewed.is_sure else Verdict.SUSPECT
             reason = "A bet on the quarter's results has been settled."
             yield Finding(NAME, verdict, Severity.PART, line.quote, reason, "text", line.start)
 

@@ -16,7 +16,6 @@ from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
 from audit.reading.events import later_date_offsets
 from audit.reading.periods import Period
-from audit.reading.quarters import Place
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.subjects import tells_of_holder
@@ -73,9 +72,9 @@ class Passing:
             return self._since_name(part, index) <= _NEAR_NAME
         if part is dossier.page.text and index < _LEAD:
             return False
-        is_old_story = dossier.dating.is_surely_before(Place(0, True)) and part is dossier.page.text
+        is_old_story = dossier.dating.is_old_story and part is dossier.page.text
         if is_old_story and dossier.subjects.heads_page and not part.sentence(index).is_heading:
-            return any(map(opens_update, map(part.sentence, range(index - 1, index + 1))))
+            return opens_update(part.sentence(index - 1)) or opens_update(part.sentence(index))
         # An earlier quarter's report says much of later ones, so there the name must stand by.
         return not (dossier.is_about_earlier_quarter and self._since_name(part, index))
 
@@ -134,7 +133,7 @@ class Passing:
 
     def evidence(self, sentence: Sentence) -> Evidence:
         dossier, subjects = self._dossier, self._dossier.subjects
-        subject = subjects.named_at(sentence, len(sentence.lower)) or subjects.in_context(sentence)
+        subject = subjects.at(sentence, len(sentence.lower))
         leads, figures = set(leads_in(dossier, sentence)), set(self._figures_in(sentence))
         holds = {
             "past": sentence.has_past_verb,

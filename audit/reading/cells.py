@@ -2,7 +2,7 @@
 
 import re
 
-from audit.reading.dates import find_dates
+from audit.reading.dates import are_years, find_dates
 from audit.reading.periods import find_periods
 from audit.reading.vocabulary import Vocabulary
 
@@ -91,13 +91,13 @@ def with_corner(header: list[str]) -> list[str]:
 
 
 def with_years(header: list[str]) -> list[str]:
-    """Several months whose numbers hardly differ are of years, not days.
+    """Spells out the years after months, where they could pass for days.
 
     >>> with_years(["", "Dec 25", "Mar 26", "Jun 26"])[1]
     'Dec 2025'
     """
     found = [int(match[2]) for cell in header if (match := _MONTH_AND_NUMBER.fullmatch(cell))]
-    if len(found) < 3 or max(found) - min(found) > len(found) // 4 + 1:
+    if not are_years(found):
         return header
     return [_MONTH_AND_NUMBER.sub(r"\1 20\2\3", cell) for cell in header]
 

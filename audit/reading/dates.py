@@ -75,6 +75,11 @@ def full_year(digits: str) -> int:
     return int(digits) if len(digits) == 4 else 2000 + int(digits)
 
 
+def are_years(numbers: list[int]) -> bool:
+    """Whether the numbers in "Dec 25, Mar 26, Jun 26" are years: days would differ by more."""
+    return len(numbers) >= 3 and max(numbers) - min(numbers) <= len(numbers) // 4 + 1
+
+
 def _numeric(match: re.Match[str], day_first: bool) -> WrittenDate | None:
     if match["y1"]:
         day = int(match["d1"]) if match["d1"] else None

@@ -45,6 +45,16 @@ class Dating:
             return False
         return self._quarters.report_date is not None or self.era is Era.EARLIER
 
+    @property
+    def has_early_dateline(self) -> bool:
+        """Whether its dateline or URL does so. Metadata often outlives the text it was for."""
+        return self.is_before_report and not self._page.is_dated_by_metadata
+
+    @cached_property
+    def is_old_story(self) -> bool:
+        """Whether a dateline or URL puts it before the case's quarter was over."""
+        return self.is_surely_before(Place(0, True))
+
     def is_surely_before(self, place: Place) -> bool:
         """Whether a dateline or URL puts the article before a quarter was over."""
         day = self._page.written_on

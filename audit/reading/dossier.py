@@ -76,7 +76,7 @@ class Dossier:
                 return facts
         if proof.is_enough:
             return facts + list(self._set_against_case(self.candidates.matching_rows()))
-        is_old = self.is_about_earlier_quarter or self.dating.is_surely_before(Place(0, True))
+        is_old = self.is_about_earlier_quarter or self.dating.is_old_story
         facts += self._set_against_case(self.candidates.others(only_additions=is_old))
         if any(fact.is_own and fact.is_reported for fact in facts):
             facts += self._set_against_case(self.candidates.first_figures())
@@ -143,8 +143,7 @@ class Dossier:
     def is_in_doubt(self, fact: Fact) -> bool:
         """Whether words around a fact speak against its being this quarter's result."""
         sentence, is_dated = fact.claim.sentence, fact.names_its_year
-        is_own_text = not (fact.is_update or sentence.part is self.page.surroundings)
-        if is_own_text and self.is_disclaimed:
+        if self.is_disclaimed and not (fact.is_update or sentence.part is self.page.surroundings):
             return True
         if sentence.part is self.page.title and fact.claim.kind == "release" and self.awaiting:
             return not (sentence.amounts or self.dating.is_after_report)

@@ -1,7 +1,6 @@
 """When a page says that the company's year ends, and so what it calls the case's quarter."""
 
 import re
-from datetime import timedelta
 
 from audit.reading.page import Page
 from audit.reading.quarters import Quarters
@@ -25,6 +24,6 @@ def quarters_ahead(page: Page, quarters: Quarters) -> int | None:
     last = month - bool(found["first"])
     if last <= 2:
         return None  # such a year may be named for when it begins, or for when it ends
-    end = quarters.end - timedelta(days=10)  # weeks may run into the next month
+    end = quarters.in_last_month
     year, quarter = end.year + (end.month > last), (end.month - last - 1) % 12 // 3 + 1
-    return 4 * (year - quarters.label[0]) + quarter - quarters.label[1]
+    return quarters.offset_of(year, quarter)

@@ -150,7 +150,7 @@ def _add_year(period: Period, text: str, grammar: _Grammar, floor: int) -> None:
         after = grammar.glued_year.match(text, period.end)
     if after:
         period.year, period.end = full_year(after[after.lastgroup or 0]), after.end()
-    second = _SECOND_YEAR.match(text, period.end) if period.year else None
+    second = _SECOND_YEAR.match(text, period.end)
     if second and period.year and full_year(second[1]) == period.year + 1:
         period.year, period.end, period.naming = period.year + 1, second.end(), "fiscal"
     if before and before.lastgroup and not after:

@@ -78,7 +78,7 @@ class Placing:
         if not place.by_label or period.naming == "calendar":
             return place
         error = self._label_error
-        if error is None and self._quarters_ahead and place.is_sure and place.offset > 0:
+        if error is None and place.is_sure and place.offset > 0 and self._quarters_ahead:
             error = -self._quarters_ahead  # not for the case's own name, which may be meant
         return place if error is None else place.moved(error)._replace(is_doubtful=False)
 

@@ -60,6 +60,7 @@ class Quarters:
         self.end = case.period_end_date
         self.cutoff_day = case.cutoff.astimezone(NEW_YORK).date()
         self._counts_weeks = (self.end + timedelta(days=1)).day != 1 and self.end.day != 30
+        self.in_last_month = self.end - timedelta(days=10)  # weeks may run into the next month
         middle = self.end - timedelta(days=45)
         self.calendar_label = (middle.year, (middle.month + 2) // 3)
         self.label = self._read_label(fold(case.fiscal_period).lower()) or self.calendar_label
@@ -69,7 +70,7 @@ class Quarters:
         # Or by the day of its end, so that a quarter to February 3 is the first of its year.
         self.label_is_of_end = self.label == (self.end.year, (self.end.month + 2) // 3)
         # A fiscal name runs up to three quarters ahead; four if the year ends in January.
-        self._furthest_ahead = 3 if (self.end - timedelta(days=10)).month % 3 == 0 else 4
+        self._furthest_ahead = 3 if self.in_last_month.month % 3 == 0 else 4
 
     def _read_label(self, label: str) -> tuple[int, int] | None:
         words = vocabulary("en")
@@ -93,12 +94,19 @@ class Quarters:
 
     def is_calendar_name(self, period: Period | None, place: Place) -> bool:
         """Whether a bare label, such as "Q2 2026", is what the calendar calls the quarter."""
-        (year, quarter), (own_year, own_quarter) = self.calendar_label, self.label
         if self.label_is_of_end and place.by_label and place.quarters == 1:
-            return place.offset == 4 * (year - own_year) + quarter - own_quarter
+            return place.offset == self.offset_of(*self.calendar_label)
         if period is None or period.naming or period.ends or period.quarters != 1:
             return False
         return (period.year, period.quarter) == self.calendar_label
+
+    def offset_of(self, year: int, quarter: int) -> int:
+        """How many quarters a name lies after the case's."""
+        return 4 * (year - self.label[0]) + quarter - self.label[1]
+
+    def may_be_renamed(self, place: Place) -> bool:
+        """Whether it goes by a name, which the company may use otherwise than the case does."""
+        return place.by_label and self.label_may_be_calendar
 
     def may_be_fiscal_past(self, place: Place) -> bool:
         """Where quarters end off the calendar's, a later name is often that of an earlier one."""

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from audit.reading.amounts import Amount, find_amounts
-from audit.reading.dates import WrittenDate, find_dates
+from audit.reading.dates import WrittenDate, are_years, find_dates
 from audit.reading.periods import find_periods
 from audit.reading.quarters import Place, Quarters
 from audit.reading.text import Part
@@ -69,9 +69,7 @@ def _has_cents(line: re.Match[str]) -> bool:
 
 
 def _gives_years(run: list[re.Match[str]]) -> bool:
-    """Whether "Dec 25, Mar 26, Jun 26" are months of years, and not days."""
-    found = [int(match[1]) for line in run if (match := _MONTH_AND_YEAR.match(line[0]))]
-    return len(found) >= _FEWEST_LINES and max(found) - min(found) <= len(found) // 4 + 1
+    return are_years([int(match[1]) for line in run if (match := _MONTH_AND_YEAR.match(line[0]))])
 
 
 def _entry(line: re.Match[str], part: Part, quarters: Quarters, has_years: bool) -> Entry | None:

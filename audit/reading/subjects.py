@@ -76,7 +76,7 @@ class Subjects:
             return next(leaders, None) is Subject.OWN
         return False
 
-    @property
+    @cached_property
     def heads_page(self) -> bool:
         """Whether the title is about the company alone."""
         titles = list(self._page.title.opening(_TITLE))
@@ -100,6 +100,10 @@ class Subjects:
         if claim.span and (subject := self._of_row(sentence.part, *claim.span)):
             return subject
         return self.named_at(sentence, claim.at) or self.in_context(self._head_of(claim))
+
+    def at(self, sentence: Sentence, at: int) -> Subject:
+        """The subject at a point, whether the sentence names it or inherits it."""
+        return self.named_at(sentence, at) or self.in_context(sentence)
 
     def _head_of(self, claim: Claim) -> Sentence:
         """A quarter's row is about whomever its table is, however far down it stands."""
