@@ -146,6 +146,7 @@ PEERS = "Company | Quarter | EPS\nBolt Works | Q2 2026 | $1.12\nAcme Widgets | Q
         ("What will become of the paint trade?", "", "leak"),
         ("Paint", "Makers want little help. A new roof could swallow a third of it.", "leak"),
         ("Earnings estimates for the paint trade", "", "clean"),
+        ("Paint", "The roof is new. Here is what analysts expect.", "clean"),
         ("Paint", "Analysts expect growth. The table has the details.", "clean"),
         ("Paint", "Here is what they could earn if prices hold.", "clean"),
         ("Paint", "\nQ2 2026 earnings preview", "clean"),

@@ -31,7 +31,9 @@ FORECASTS = [
     "| --- | --- | --- |\n| Q2 2026 | {eps} | |",
     "Acme Widgets reports on Wednesday. Revenue ${sales} million, EPS ${eps}.",
 ]
-GERMAN = "Analysten erwarten von Acme Widgets im zweiten Quartal 2026 je Aktie {eps} Dollar."
+GERMAN = (
+    "Analysten erwarten von Acme Widgets im zweiten Quartal 2026 einen Gewinn von {eps} Dollar."
+)
 PIECES = [
     *("Acme Widgets", "(ACME)", "Bolt Corp", "reported", "expects", "beat", "estimates", "EPS"),
     *("revenue", "of", ", which", "from", "Q2 2026", "second quarter", "three months ended"),

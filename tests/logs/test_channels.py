@@ -1,6 +1,7 @@
 """What counts as exposure, and the rows and findings that an attempt gets."""
 
 import base64
+import hashlib
 import json
 from dataclasses import replace
 from random import Random
@@ -148,6 +149,7 @@ def quarter(**fields):
         (base64.b64encode(PREVIEW.encode()).decode(), "clean"),
         (base64.b64encode(b"%PDF-1.7 " + bytes(200)).decode(), "unchecked"),
         (json.dumps({"next": base64.b64encode(Random(0).randbytes(300)).decode()}), "clean"),
+        ("\n".join(hashlib.sha256(bytes(n)).hexdigest() for n in range(9)), "clean"),
         ("/Users/alice/Documents/Projects/earnings/backtest/data/part1.txt\n" * 9, "clean"),
         ("Sunday, September 20, 2026", "clean"),
         (f"Today's date: September 20, 2026\n{PREVIEW}", "clean"),
