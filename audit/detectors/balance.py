@@ -11,7 +11,6 @@ from audit.reading.names import Subject
 from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.subjects import tells_of_holder
-from audit.reading.tables import TableReader
 from audit.reading.text import Part
 from audit.reading.vocabulary import FORECASTS, cues
 
@@ -92,7 +91,7 @@ def _in_tables(dossier: Dossier, part: Part) -> Iterator[tuple[int, str]]:
     for table in dossier.page.tables(part) if dossier.subjects.owns_page else ():
         if not (table.lines and any(_heads_close(dossier, part, one) for one in table.header)):
             continue
-        reader = TableReader(part, table, dossier.page.title.folded)
+        reader = dossier.page.read_table(part, table)
         for claim in (claim for line in table.lines[:_MOST_ROWS] for claim in reader.claims(line)):
             place = dossier.placing.place(claim) if claim.period and claim.period.ends else None
             is_told = claim.stance in (Stance.REPORTED, Stance.UNSTATED)

@@ -28,7 +28,8 @@ _HEAD = 1500
 # Labels that count only at the head of a page, most of them at the start of a line.
 _FIELDS = {
     "next_report": re.compile(
-        r"(?:estimated|expected) to report (?:its )?(?:next )?earnings(?= on)"
+        r"(?:estimated|expected|set|gearing up|preparing) to (?:report|give|announce|release) "
+        r"(?:its )?(?:next |latest )?(?:quarterly )?earnings(?: report)?(?= on)"
         r"|earnings(?=:? (?:in \d+ days|[a-z]{3,9}\.? \d))|earnings[:,] next"
         r"|(?:up next|next up|next|coming up|upcoming(?: for [a-z ]{1,16})?):[^\n]{0,30}?"
         r"(?:earnings|results|quarter|q[1-4])"
@@ -41,7 +42,7 @@ _LEAD = 300
 _NEARS_REPORT = re.compile(
     r"\bwhen [^.;]{2,50} reports\b|\b(?:approaches|nears) its [^.;]{0,40}(?:release|report)"
 )
-_BEFORE_FIELD = re.compile(r"\n| is (?=e)")
+_BEFORE_FIELD = re.compile(r"\n| is (?=[egps])")
 _NEXT_REPORT = timedelta(days=45)  # at least this long after one report comes the next
 
 

@@ -20,7 +20,6 @@ from audit.reading.series import find_series
 from audit.reading.stance import Stance
 from audit.reading.subjects import tells_of_holder
 from audit.reading.table import Line
-from audit.reading.tables import TableReader
 
 LONGEST = 1500  # characters of text, as in the pages that the model was fitted on
 _FEWEST_SENTENCES = 3
@@ -33,7 +32,7 @@ _COARSE = re.compile(r"(?:page|lead): [a-z ]+|<(?:other|year\w*|(?!small|total)\
 class Gist:
     def __init__(self, dossier: Dossier, findings: list[Finding]) -> None:
         self._dossier, self._findings = dossier, findings
-        self._reader = Traits(dossier.page, dossier.quarters, dossier.subjects, dossier.placing)
+        self._reader = Traits(dossier)
         self._sentences = {
             one: self._reader.of(one)
             for part in dossier.page.parts
@@ -181,7 +180,7 @@ class Gist:
             and not entry.place.is_earlier
         ]
         for table in page.tables(page.text):
-            reader = TableReader(page.text, table, page.title.folded)
+            reader = page.read_table(page.text, table)
             for line in table.lines:
                 if {claim.stance for claim in reader.claims(line)} == {Stance.FORECAST}:
                     rows.append(line)

@@ -10,6 +10,7 @@ from itertools import combinations
 from audit.findings import Finding
 from audit.gist.leads import LATER_LEADS, OF_RESULTS, leads_in, looks_ahead
 from audit.gist.model import Evidence
+from audit.gist.stand_ins import StandIns
 from audit.gist.traits import Traits, page_setting
 from audit.reading.dates import WrittenDate
 from audit.reading.dating import Era
@@ -35,7 +36,7 @@ _MAY_BE_CURRENT = frozenset(("<fiscal_quarter>", "<some_same_quarter>", "<some_n
 class Passing:
     def __init__(self, dossier: Dossier) -> None:
         self._dossier = dossier
-        self._traits = Traits(dossier.page, dossier.quarters, dossier.subjects, dossier.placing)
+        self._traits = Traits(dossier)
         self._named: dict[Part, list[int]] = {}
 
     def in_long_page(self) -> Iterator[Sentence]:
@@ -164,4 +165,4 @@ class Passing:
             bisect_right(years, at, key=lambda year: year[1])
             for at in (sentence.start - _NEAR_YEAR, sentence.end + _NEAR_YEAR)
         )
-        return (f"near {self._traits.of_year(year)}" for year, _ in years[first:last])
+        return (f"near {StandIns(self._dossier).year(year)}" for year, _ in years[first:last])

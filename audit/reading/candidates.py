@@ -18,7 +18,6 @@ from audit.reading.quarters import Quarters
 from audit.reading.sentence import LONGEST_HEADING, Sentence
 from audit.reading.subjects import Subjects
 from audit.reading.table import Line, Table
-from audit.reading.tables import TableReader
 from audit.reading.text import Part
 from audit.reading.updates import update_offsets
 from audit.reading.vocabulary import METRICS, TOPICS, VERBS, Vocabulary, cues, finder
@@ -142,7 +141,7 @@ class Candidates:
             for table in self._page.tables(part) if numbers else ():
                 lines = [line for line in table.lines if _any_between(numbers, *line)]
                 for line in lines[:_ROWS_OF_A_TABLE]:
-                    yield from TableReader(part, table, self._page.title.folded).claims(line)
+                    yield from self._page.read_table(part, table).claims(line)
 
     def first_figures(self) -> Iterator[Claim]:
         """The figures that a story leads with, which show whether it is of another quarter."""
@@ -208,7 +207,7 @@ class Candidates:
         room = (
             _ROWS_OF_A_TABLE if _any_between(periods, table.start - 100, table.lines[0][0]) else 0
         )
-        reader = TableReader(part, table, self._page.title.folded)
+        reader = self._page.read_table(part, table)
         for line in table.lines:
             is_wanted = is_small or _any_between(numbers, *line) or _any_between(periods, *line)
             if not is_wanted and room and _names_metric(part, line):

@@ -33,6 +33,7 @@ _MONTH_AND_NUMBER = re.compile(r"^([A-Za-z]{3}) ([12]\d)([*AEae]?)$")
 _MARKED_YEAR = re.compile(r"\b20\d\d ?[ae]\b")
 _YEARS = re.compile(r"\s*(?:20\d\d\s*){2,}")
 _YEAR_OR_DATE = re.compile(r"(?:[A-Za-z.]{3,9} \d\d?, )?20\d\d")
+_DAY_OF_YEARS = re.compile(r"(\D{10,80} \d\d?,) +(20\d\d(?:(?: and)? +20\d\d){1,3})\s*")
 _ENDED = re.compile(r"\w+ (?:months|weeks) end\w+|quarter end\w+|years? end\w+")
 # "Jun 20260.870.826.1" and "Revenue412,903401,266": cents have two digits, and groups three.
 _SEAMS = re.compile(
@@ -82,7 +83,7 @@ def with_corner(header: list[str]) -> list[str]:
     'Three months ended March 31 2024'
     """
     corner, *columns = header
-    if not re.search(r"(?i)months|weeks|quarter|q[1-4]", corner):
+    if not re.search(r"(?i)months|weeks|quarter|q[1-4]|^[a-z]{3,9}-[a-z]{3,9}$", corner):
         return header
     return [
         corner,
@@ -105,6 +106,8 @@ def with_years(header: list[str]) -> list[str]:
 def periods_in(line: str, caption: str, words: Vocabulary) -> list[str]:
     """The columns of a header that is set with spaces."""
     line, caption = _parted(line).lower(), caption.lower()
+    if (shared := _DAY_OF_YEARS.fullmatch(line)) and len(_ENDED.findall(line)) == 1:
+        return [f"{shared[1]} {year}" for year in _YEAR_OR_DATE.findall(shared[2])]
     dates = find_dates(line, words)
     periods = find_periods(line, dates, words)
     if len(periods) > 1:

@@ -14,7 +14,7 @@ from audit.reading.stance import Stance
 from audit.reading.text import Part
 from audit.reading.vocabulary import FORECASTS, PAST, Vocabulary, any_of, cues, finder, word_file
 
-_AHEAD = cues("expect", "hedge", "schedule", "due", "next_report")
+_AHEAD = cues("expect", "hedge", "schedule", "awaiting", "due", "next_report")
 _PAST = PAST | cues("beat")
 _TURNS_TO_PLAN = re.compile(
     r"^ (?:to|for)\b(?! (?:their|his|her|work|good|negative|positive|stable)\b)"
@@ -26,19 +26,26 @@ _HEADLINE_VERB = re.compile(rf"\b{any_of(word_file('en')['names']['headline_verb
 _PARTICIPLE = re.compile(
     r"(?:^|\b(?:is|are|be|being|gets?|the|an?|any|all|its|our|your|their|of|for|in|with)(?: \w+ly"
     r"| also| then| now)? )[\w-]+$|\b(?:ended|followed|previously \w+)$"
+    r"|\((?:un)?confirmed$"
 )
 _PRESENT = re.compile(r"\b(?:is|are|be|goes|go|opens?|closes?|starts?|begins?|presents|meets)\b")
 _NEW_THOUGHT = re.compile(r",? that |, [a-z]+ing ")  # after a date: "that it would", ", seeking"
 _RELATIVE = re.compile(r"[a-z] (?:that|which|who) ")  # "..., over packs that can overheat"
-_CLOSING_PRICE = re.compile(r"(?:closing|reported sale) (?:share |stock )?price on $")
+_CLOSING_PRICE = re.compile(
+    r"(?:(?:closing|reported sale) (?:share |stock )?price(?: of [^,;]{1,40})?|close of \$\S+) on $"
+)
+_PRICE_IS_KNOWN = re.compile(r"premium|% above|(?:price|close) of \$\d")
 _TIMETABLE = re.compile(r"\b(?:schedule|timetable|roadmap|key dates)\b")
-_FOR_WEEKDAY = re.compile(r" for [a-z]+day,? $")
+_FOR_WEEKDAY = re.compile(r" (?:for|to) [a-z]+day,? $")
+_MATURITY = re.compile(r" (?:in )?(?:[a-z]{3,9} )?20\d\d on ")
+_RAN_OUT = re.compile(r"(?<! be)(?<! have) (?:passed|expired|lapsed) (?:on|at) ")
 _VERB_REACH = 110
 _TO_ITS_DATE = 24  # from "through"
 _SPEECH, _SPEECH_REACH = ("said", "wrote", "added"), 36  # further on, the date is of what was said
 _MONTHS_AHEAD = 5
 _TELLS_WHEN = re.compile(
-    r"(?:^|(?:\b(?:on|in|of|am|le|el|il|op|em|den|from|since|held|last)|[a-z]{3}ed)"
+    r"(?:^|(?:\b(?:on|in|of|am|le|el|il|op|em|den|from|since|held|last|took effect)|[a-z]{3}ed"
+    r"|between [a-z]{3,9}\.? \d\d? and)"
     r"|[,(:]|\b(?:at|after|during) (?=the|its|their)) ?"
     r"(?:the |its |their |early |late |mid-|[a-z]+day,? )?$"
 )
@@ -46,7 +53,9 @@ _TELLS_WHEN = re.compile(
 
 @cache
 def _month_finder(words: Vocabulary, first: int) -> BytesAhoCorasick:
-    months = [word for word, n in words.months.items() if (n - first) % 12 < _MONTHS_AHEAD]
+    """The rest of the year, and the first months of the next if they are near."""
+    passed = range(first + _MONTHS_AHEAD - 12, first)
+    months = [word for word, n in words.months.items() if n not in passed]
     return finder([f" {word} " for word in months])
 
 
@@ -62,7 +71,7 @@ def later_date_offsets(page: Page, part: Part, after: date, without_year: bool) 
             year > after.year
             and (is_in_date or words[max(0, at - 12) : at].split()[-1:] in _months(part.vocabulary))
         ) or (
-            (year == after.year and is_in_date and part.lower[at - 1 : at] in ("/", "."))
+            (year == after.year and is_in_date and part.lower[at - 1 : at] in ("/", ".", "-"))
             or (year == after.year and part.lower[at + 4 : at + 5] == "-")
         ):
             yield at
@@ -99,7 +108,7 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
     text, start = sentence.lower, written.start
     if "|" in text or any(period.start <= start < period.end for period in sentence.periods):
         return False
-    if not _TELLS_WHEN.search(text, max(0, start - 22), start) or _is_planned(sentence, written):
+    if not _TELLS_WHEN.search(text, max(0, start - 28), start) or _is_planned(sentence, written):
         return False
     if _is_in_timetable(page, sentence, written):
         return False
@@ -110,8 +119,8 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
     ]
     if text.endswith(" that on ", 0, start):  # "said that on May 3 the board met"
         return any(end > start for end in verbs) and not sentence.has(_AHEAD)
-    if _CLOSING_PRICE.search(text, max(0, start - 30), start):
-        is_quoted = "premium" in text or "% above" in text or sentence.has(PAST)
+    if _CLOSING_PRICE.search(text, max(0, start - 70), start):
+        is_quoted = sentence.has(PAST) or _PRICE_IS_KNOWN.search(text) is not None
         return is_quoted and not sentence.has(_AHEAD)
     if before := [end for end in verbs if end <= start]:
         between = text[max(before) : start]
@@ -130,7 +139,8 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
 def _plans(sentence: Sentence, day: int, verb_end: int) -> bool:
     """Whether a word of the future bears on an opening day, unlike in "On May 3 it shut until"."""
     has_object = sentence.lower.startswith((" that ", " to "), verb_end)
-    if sentence.lower.endswith("on ", 0, day) and (has_object or "expect" not in sentence.cues):
+    is_fronted = sentence.lower.endswith(("on ", "in "), 0, day)
+    if is_fronted and (has_object or "expect" not in sentence.cues):
         return bool(sentence.find(_AHEAD | cues("when"), 0, verb_end))
     return sentence.has(_AHEAD)
 
@@ -160,8 +170,8 @@ def _is_planned(sentence: Sentence, written: WrittenDate) -> bool:
         is_of_place = sentence.lower.endswith("through", 0, mark.end) and (
             len(rest) > _TO_ITS_DATE or " on " in rest
         )
-        is_maturity = "due" in mark.cues and re.match(r" (?:in )?20\d\d on ", rest)
-        if not (is_of_place or is_maturity):
+        is_maturity = "due" in mark.cues and _MATURITY.match(rest)
+        if not (is_of_place or is_maturity or _RAN_OUT.search(rest)):
             return True
     return False
 

@@ -31,10 +31,17 @@ _HAS_OWN_NUMBER = re.compile(r"[.:]? ?-?\$?\d+\.\d+[a-z]{0,3}\)")  # "$0.47 (est
 _NO_BASE = re.compile(r" (?:better|worse|higher|lower)\b(?! than)")
 _SHARE_OF = re.compile(r" of our ")  # "Acme was 9% of our sales" tells of no change
 _ITS_YEAR = re.compile(r" \((?:fy ?)?(20\d\d)\)")  # as encyclopedias give a year's figures
-_AS_ACTUAL = re.compile(r"(?:^|[|~])\W{0,3}(?:reported|actual)\W{1,3}$")
+_AS_ACTUAL = re.compile(r"(?:^|[|~]|\d,(?= actual))\W{0,3}(?:reported|actual)\W{1,3}$")
 _BY_SO_MUCH = (" less ", " more ", " light", " short", " shy")
-_WE_REVISE = re.compile(r"\b(?:we|i) (?:cut|trim|raise|lift|lower|nudge|bump) [^,.;$]{0,40} to $")
+_WE_REVISE = re.compile(
+    r"\b(?:we|i) (?:cut|trim|raise|lift|lower|nudge|bump|(?:have )?moved? (?:our|my))"
+    r" [^,.;$]{0,40} to $"
+)
 _BY_GAP = re.compile(r" (?:above|below|ahead of) (?:our|my) ")
+_OF_RESULTS = TOPICS | FORECASTS | cues("per_share", "beat", "difference", "compare", "base")
+_OF_QUARTER = re.compile(r"(?: [\w-]+){0,2}?[ -](?:quarter|q[1-4]|period|year|half|season|total)")
+_NOUN = re.compile(r" [a-z-]{4}")
+_PLURAL = re.compile(r"(?: [a-z]{4,})? (?!dollars|euros|this)[a-z]{2,}[^su\W]s\b")
 _PAYOUT = re.compile("dividend|distribution|payout")
 _ROUGHLY = re.compile(r" ?(?:(?:about|around|roughly|nearly|almost|approximately|some|just) )?")
 
@@ -118,6 +125,8 @@ def _name_metric(
         and not (named and amount.start - named.end < 30)
     ):
         claim.metric = "other"
+    if amount.unit == "percent" and sentence.lower.endswith(" lost ", 0, amount.start):
+        claim.metric = "other"  # said of a price
     if claim.metric == "eps" and amount.is_scaled:
         claim.metric = "net_income"  # "net loss and loss per share were $1.5 million, or $0.03"
     if previous and not named and is_small and previous.is_per_share:
@@ -128,6 +137,8 @@ def _name_metric(
     is_commodity = amount.unit == "cents" and find(sentence.lower, amount.end)
     if not says_per_share and (is_commodity or _PER_SOMETHING.match(sentence.lower, amount.end)):
         claim.metric = "other"
+    if not claim.metric and _sizes_something_else(sentence, amount):
+        claim.metric = "other"
     if not (amount.is_figure or amount.unit):
         claim.metric = "other"  # a count, which only a column of the user's own can match
     if "price" in sentence.cues and not sentence.has(cues("eps", "results", "revenue")):
@@ -137,6 +148,20 @@ def _name_metric(
     claim.value = -abs(amount.value) if is_loss else amount.value
     floor = previous.amount.end if previous and previous.amount and not says_per_share else 0
     claim.adjusted = _is_adjusted(sentence, amount, floor)
+
+
+def _sizes_something_else(sentence: Sentence, amount: Amount) -> bool:
+    """ "A $5 million plant", "0.68 miles": a noun follows that is no result."""
+    text = sentence.lower
+    if amount.unit == "percent" or sentence.part.vocabulary.language != "en":
+        return False
+    is_result = sentence.find(_OF_RESULTS, amount.end, amount.end + 30)
+    if is_result or _OF_QUARTER.match(text, amount.end):
+        return False
+    if amount.unit:
+        has_article = text.endswith((" a ", " an "), 0, amount.start)
+        return has_article and amount.is_scaled and bool(_NOUN.match(text, amount.end))
+    return bool(_PLURAL.match(text, amount.end))
 
 
 def _is_adjusted(sentence: Sentence, amount: Amount, floor: int) -> bool | None:

@@ -15,11 +15,20 @@ from snapshot.times import NEW_YORK
 _HEADER = re.compile(r"\n[^\n\d]{12,200}+(?<!\.)(?=\n)")
 _WORD = re.compile(r"[a-z]+")
 _ROW = re.compile(r"\n([^\n]{1,300}+)(?=\n|\Z)")
+_ITEM = re.compile(r"\n{1,2}([^\n]{1,300}+)(?=\n|\Z)")
+_HEADINGS = any_of(expand(word_file("en")["frames"]["past_heading"]))
+_PAST_HEADING = re.compile(rf"\n[#* ]{{0,6}}{_HEADINGS}[*: ]{{0,3}}(?=\n)")
+_LABELS = any_of(expand(word_file("en")["frames"]["past_label"]))
+# A label and its value, or the time at which a headline came in: "Nov-17-26 08:00AM".
+_PAST_LINE = re.compile(
+    rf"\n(?:(?:\| )?{_LABELS}(?::| \|) [^\n|]{{6,40}}+|[a-z]{{3}}-\d\d-\d\d \d\d:\d\d[ap]m\b)"
+)
 _LINES_BEFORE_ROWS = 2  # a rule, or the name of a data frame's index
 _UNFILLED = re.compile(
     r"\b(?:tb[ad]|pending|upcoming|scheduled|expected|due|est|forecast)\b|[^*]\*(?!\*)"
     r"|[|\t] *(?:-+|n/?a)? *\|$|[|\t ](?:-+|\?|n/?a|nan) *$"
 )
+_LABELLED = re.compile(r"[a-z ]{8,30}: [^|\t]*$")  # a note below the rows
 _GAP = re.compile(r"[|\t] *(?:-+|\?|n/?a)? *[|\t]")
 _CELL_END = re.compile(r"[|\t;]|,(?=\S)(?!\d{3}\b)|  +|\.\d+ (?=\d)")
 _CAPTION = 200
@@ -49,34 +58,48 @@ def _word_sets(kind: str) -> list[frozenset[str]]:
 
 def logged_days(page: Page) -> Iterator[Entry]:
     for part in (page.text, page.surroundings):
-        for header in _HEADER.finditer(f"\n{part.lower}"):
-            if _heads_log(header[0]) and not _is_of_plans(page, part, header.start()):
-                yield from _rows(part, header.end() - 1, "implied" in header[0])
+        lines = f"\n{part.lower}"
+        for header in _HEADER.finditer(lines):
+            if _heads_log(header[0]) and not _is_of_plans(page, part, header):
+                yield from _rows(part, header)
+        for heading in _PAST_HEADING.finditer(lines):
+            yield from _listed(part, heading.end() - 1)
+        for line in _PAST_LINE.finditer(lines):
+            yield from _dated(part, line.start(), line[0][1:])
         if "{" in part.lower:
             yield from _fields(part)
 
 
 def _heads_log(line: str) -> bool:
     words = set(_WORD.findall(line))
-    is_log = words.isdisjoint(_word_sets("prose")[0]) and any(
-        wanted <= words for wanted in _word_sets("log")
-    )
-    return is_log and not any(wanted <= words for wanted in _word_sets("timetable"))
+
+    def holds(kind: str) -> bool:
+        return any(wanted <= words for wanted in _word_sets(kind))
+
+    if not words.isdisjoint(_word_sets("prose")[0]):
+        return False
+    return holds("past_column") or (holds("log") and not holds("timetable"))
 
 
-def _is_of_plans(page: Page, part: Part, at: int) -> bool:
+def _is_of_plans(page: Page, part: Part, header: re.Match[str]) -> bool:
+    if "rating" in header[0]:
+        return False  # brokers' "forecasts" bear the day on which they were made
+    at = header.start()
     above = part.lower[max(0, at - _CAPTION) : at].rstrip().rpartition("\n")[2]
     return bool(_OF_PLANS.search(above) or "predict" in page.title.lower)
 
 
-def _rows(part: Part, at: int, needs_every_cell: bool) -> Iterator[Entry]:
+def _rows(part: Part, header: re.Match[str]) -> Iterator[Entry]:
+    at, needs_every_cell = header.end() - 1, "implied" in header[0]
+    ends_with_filed = header[0].rstrip(" |").endswith("filed")  # after the period that it is for
     rows: list[tuple[re.Match[str], WrittenDate]] = []
     spare = _LINES_BEFORE_ROWS
     while (row := _ROW.match(part.lower, at)) and spare >= 0:
         at = row.end()
         days = [one for one in find_dates(row[1], part.vocabulary) if one.day]
-        if days and all(one.year for one in days):
-            rows.append((row, min(days, key=lambda one: one.in_year(one.year or 0))))
+        if days and all(one.year for one in days) and not _LABELLED.match(row[1]):
+            earliest = min(days, key=lambda one: one.in_year(one.year or 0))
+            rows.append((row, days[-1] if ends_with_filed else earliest))
             spare = 0
         else:
             spare -= 1
@@ -86,6 +109,20 @@ def _rows(part: Part, at: int, needs_every_cell: bool) -> Iterator[Entry]:
         is_unfilled = _UNFILLED.search(row[1]) or (needs_every_cell and _GAP.search(row[1]))
         if not is_unfilled and (len(rows) > 1 or len(_CELL_END.findall(row[1])) > 1):
             yield Entry(part, *row.span(1), readings if order is None else [readings[order]])
+
+
+def _listed(part: Part, at: int) -> Iterator[Entry]:
+    """The lines under a heading such as "Past events", for as long as each has a full date."""
+    while (row := _ITEM.match(part.lower, at)) and (found := _dated(part, row.start(1), row[1])):
+        at = row.end()
+        yield from found
+
+
+def _dated(part: Part, start: int, line: str) -> list[Entry]:
+    days = [one for one in find_dates(line, part.vocabulary) if one.day and one.year]
+    if not days or _UNFILLED.search(line):
+        return []
+    return [Entry(part, start, start + len(line), _readings(days[0], line))]
 
 
 def _order_of(rows: list[str], readings: list[list[date]]) -> int | None:

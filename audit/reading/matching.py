@@ -139,11 +139,13 @@ class Figures:
     def match(self, claim: Claim) -> Match | None:
         if claim.amount is None:
             return None
+        is_listed = claim.metric in ("revenue", "net_income") and claim.sentence.is_heading
+        in_table = claim.span is not None or is_listed  # the scale may stand in a caption
         matches = (
             Match(figure.name, digits)
             for figure in self._figures
             if _measures(claim, figure) and _has_sign_of(claim, figure)
-            if (digits := _agreement(claim.amount, figure, in_table=claim.span is not None))
+            if (digits := _agreement(claim.amount, figure, in_table))
         )
         return max(matches, key=lambda match: match.digits, default=None)
 

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from enum import Enum
 from functools import cache, cached_property
 from itertools import pairwise
@@ -43,7 +44,8 @@ _DESCRIBED = re.compile(r", (?:an?|the|which|whose|one of) ")
 _ASIDE_THEN_VERB = re.compile(r", [a-z][^,]{5,90}, (?:said|reported|posted|earned|announced)\b")
 _ARTICLE = re.compile(r"\b(?:the|an?|our|its|der|die|das|den|dem|des|ein\w{0,2}|im|zum|beim|in) $")
 _SPEAKS_OF_ITSELF = re.compile(
-    r" (?:said (?:on )?(?:\w+day )?(?:that )?its?|also (?:reported|posted)|shares|stock)\b"
+    r" (?:said (?:on )?(?:\w+day )?(?:that )?its?|shares|stock"
+    r"|(?:also|has (?:now|just|already)) (?:reported|posted|printed))\b"
 )
 _PREPOSITION = re.compile(r"\b(?:of|to|in|by|at|from|the \w+) $")
 # "Bolt Corp, often compared with Acme, said"
@@ -51,6 +53,7 @@ _IN_APPOSITION = re.compile(
     r"(?:[A-Z][\w&.'-]* ){0,4}[A-Z][\w&.'-]*(?: \([^()]{1,20}\))?"
     r", [a-z][^,]{0,60} (?:of|with|to|from|than) (?:[A-Z][^,()]{0,40}\([^,()]{0,12})?"
 )
+_TO_TICKER = re.compile(r"[a-z.,& ]{0,16}\((?:[a-z ]{3,14}: ?)?")
 _FRONTED = re.compile(r"(?:among|in|elsewhere|meanwhile|separately)\b[^,]{0,30}, ")
 _PARTNER = re.compile(r"(?<= of )(?:[A-Z][\w&.-]* ){1,3}and $")
 _KINDS_OF_COMPANY = frozenset(_WORDS["kinds"].split())
@@ -87,7 +90,7 @@ class Names:
     def of(self, sentence: Sentence) -> list[Name]:
         if sentence not in self._found:
             names = sorted(self._find(sentence), key=lambda name: name[:2])
-            self._found[sentence] = [Name(*name[:4], _is_object(sentence, name)) for name in names]
+            self._found[sentence] = list(_with_roles(sentence, names))
         return self._found[sentence]
 
     def _find(self, sentence: Sentence) -> list[Name]:
@@ -182,7 +185,7 @@ class Names:
         is_introduced = sentence.find(_RIVAL, start - 12, start) or text.endswith(
             "shares of ", 0, start
         )
-        if ticker or has_legal_form or is_introduced:
+        if ticker or has_legal_form or is_introduced or self._heads_story(sentence, start, end):
             return Name(start, end, Subject.OTHER, True)
         is_one_word = len(words) == 1 or words[-2] == "based"
         if is_part_of_ours or (is_one_word and self._is_nickname(words[-1])):
@@ -196,6 +199,20 @@ class Names:
         if len(words) > 1 and words[0] not in _PLAIN and self._may_lead_story(sentence, start, end):
             return Name(start, end, Subject.OTHER, True)
         return _unmarked_name(sentence, start, end, len(words))
+
+    def _heads_story(self, sentence: Sentence, start: int, end: int) -> bool:
+        """Whether the text opens with the other company that the title opens with."""
+        title = self._page.title
+        if sentence.part is not self._page.text or sentence.index or not len(title):
+            return False
+        headline = title.sentence(0)
+        return any(
+            name.subject is Subject.OTHER
+            and name.is_company
+            and not name.start
+            and headline.lower[: name.end] == sentence.lower[start:end]
+            for name in self.of(headline)
+        )
 
     def _names_employer(self, sentence: Sentence, words: list[str]) -> bool:
         """ "Bolt CEO: our sales rose", at the head of a page whose title is not about us."""
@@ -265,6 +282,16 @@ def _capitalised_runs(sentence: Sentence) -> list[tuple[int, int]]:
     ]
 
 
+def _with_roles(sentence: Sentence, names: list[Name]) -> Iterator[Name]:
+    """A ticker in brackets acts no more than the name before it."""
+    last = None
+    for name in names:
+        is_ticker = last and _TO_TICKER.fullmatch(sentence.lower, last.end, name.start)
+        is_object = bool(last and is_ticker and last.is_object) or _is_object(sentence, name)
+        last = Name(*name[:4], is_object)
+        yield last
+
+
 def _is_object(sentence: Sentence, name: Name) -> bool:
     text = sentence.lower
     if text.startswith(("'s ", "' "), name.end) and sentence.find(_RIVAL, name.end, name.end + 20):
@@ -307,7 +334,8 @@ def _unmarked_name(sentence: Sentence, start: int, end: int, length: int) -> Nam
         return Name(start, end, Subject.OTHER, length > 1 or not sentence.folded[1:end].islower())
     if is_capital_anyway or sentence.part.vocabulary.language == "de":
         return None
-    if not next_cues and not any(end <= period.start <= end + 3 for period in sentence.periods):
+    is_followed = next_cues and not text.startswith(" on ", end)  # "Returns On Capital"
+    if not is_followed and not any(end <= period.start <= end + 3 for period in sentence.periods):
         return None
     if (
         where == "text"

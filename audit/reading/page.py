@@ -16,6 +16,7 @@ from audit.reading.rows import find_tables, may_be_row
 from audit.reading.sentence import Sentence
 from audit.reading.stamps import Stamp, dateline_stamps, metadata_stamps, url_stamps
 from audit.reading.table import Line, Table
+from audit.reading.tables import TableReader
 from audit.reading.text import Part
 from audit.reading.vocabulary import LANGUAGES, Cue, Vocabulary, cues, finder, vocabulary
 from snapshot.captures import Capture
@@ -54,6 +55,7 @@ class Page:
         self.url = Part("url", unquote(_HOST.sub("", capture.url)), self.vocabulary)
         every = (self.title, self.text, self.surroundings, self.url)
         self.parts = [part for part in every if part.text.strip()]
+        self._names: set[str] = set()
         self._prose: dict[Sentence, Prose] = {}
         self._landmarks: dict[Part, dict[Cue, list[tuple[int, int]]]] = {}
         self._years: dict[Part, list[tuple[int, int]]] = {}
@@ -75,6 +77,7 @@ class Page:
         named = {case_id for case_id in named if not self._is_common_noun(places[case_id])}
         for part, mentions in (item for case_id in named for item in places[case_id].items()):
             part.name_letters.update(*(range(*mention) for mention in mentions))
+            self._names.update(part.folded[start:end] for start, end in mentions)
         return named, places
 
     def _is_common_noun(self, mentions: dict[Part, list[Mention]]) -> bool:
@@ -92,6 +95,14 @@ class Page:
                 list(find_tables(part)) if part in (self.text, self.surroundings) else []
             )
         return self._tables[part]
+
+    def read_table(self, part: Part, table: Table) -> TableReader:
+        return TableReader(part, table, self.title.folded, self._names_with_cues)
+
+    @cached_property
+    def _names_with_cues(self) -> list[str]:
+        names = (name for name in self._names if self.vocabulary.marks(name.lower()))
+        return sorted((name for name in names if " " in name), key=lambda one: (-len(one), one))
 
     def table_start(self, part: Part, row: Line) -> int:
         if part not in self._table_starts:

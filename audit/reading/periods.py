@@ -14,7 +14,8 @@ _YEAR_OF = re.compile(rf",? (?:of |in )?({YEAR})")
 _INTO_YEAR = re.compile(r" (?:into|of) (?:its |the )?(?:20|fiscal)")
 _OF_TOTAL = re.compile(r" (?:adjusted |net )?(?:earnings|eps|income|profit|loss|revenue|sales)")
 _SECOND_YEAR = re.compile(r"[-/]((?:20)?\d\d)\b(?![-/.]\d)")  # "2025/26"
-_OPENS_ROW = re.compile(r":? (?:est|act|eps|rev|cons|exp)")
+_OPENS_ROW = re.compile(r":? (?:est|act|eps|rev|cons|exp|beat|miss|met\b)")
+_NAMES_RESULTS = re.compile(r",? (?:financial|quarterly) results\b")
 # Every period holds one of these, or one of its language's words for a quarter, half or year.
 _HINTS = ("week", "month", "period", "year", "ytd", "way ", " 19", " 20", "spring", "summer")
 _FOREIGN_HINTS = ("monat", "mois", "mes", "maanden", "manader")
@@ -193,7 +194,7 @@ def _month_periods(text: str, dates: list[WrittenDate], grammar: _Grammar) -> li
             and written.year
             and not written.day
             and _OPENS_ROW.match(text, written.end)
-        ):
+        ) or (_is_month_end(written) and _NAMES_RESULTS.match(text, written.end)):
             periods.append(Period(written.start, written.end, ends=written))
         elif after := grammar.after_month.match(text, written.end):
             end, quarters = (after.end(), 1) if after["quarter"] else (written.end, 0)
@@ -202,6 +203,10 @@ def _month_periods(text: str, dates: list[WrittenDate], grammar: _Grammar) -> li
             if quarters or not written.day:
                 periods.append(Period(written.start, end, quarters, ends=written))
     return periods
+
+
+def _is_month_end(written: WrittenDate) -> bool:
+    return bool(written.year) and written.month % 3 == 0 and written.day in (30, 31)
 
 
 def _heads(text: str, grammar: _Grammar) -> Iterator[re.Match[str]]:

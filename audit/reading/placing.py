@@ -17,7 +17,7 @@ from audit.reading.sentence import Sentence
 from audit.reading.stance import Stance
 from audit.reading.subjects import Subjects, tells_of_holder
 from audit.reading.updates import is_update, opens_update
-from audit.reading.vocabulary import FORECASTS, TOPICS, cues
+from audit.reading.vocabulary import FORECASTS, TOPICS, VERBS, cues
 
 _OPENING = 900  # characters in which a page says what it is about
 _CARRY = 4  # sentences over which a period stays in force
@@ -100,7 +100,7 @@ class Placing:
             (period, self._lies_ahead(sentence, period))
             for sentence in self._opening
             if sentence.periods
-            and not tells_of_holder(sentence)
+            and not (tells_of_holder(sentence) or _tells_of_works(sentence))
             and self._subjects.named_at(sentence, len(sentence.lower)) is not Subject.OTHER
             for period in page.read(sentence).times.main_periods()
         ]
@@ -270,6 +270,15 @@ class Placing:
         if not is_prose or is_related or " my " in f" {earlier.words}":
             return False
         return self._subjects.acts_in(sentence) and not self._subjects.acts_in(earlier)
+
+
+def _tells_of_works(sentence: Sentence) -> bool:
+    """ "Output starts in the fourth quarter" does not say which quarter a page is about."""
+    is_prose = sentence.part.where == "text" and sentence.lower.endswith(".")
+    if not is_prose or sentence.has(TOPICS | _AHEAD | VERBS) or sentence.has_past_verb:
+        return False
+    text = sentence.lower
+    return all(text.endswith((" in ", " in the "), 0, one.start) for one in sentence.periods)
 
 
 def _surest(places: list[Place]) -> Place:

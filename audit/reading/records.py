@@ -1,4 +1,4 @@
-"""Figures in JSON and the like: objects, series such as ``"2026-06": 0.17``, parallel lists."""
+"""Figures in JSON, YAML and XML: objects, series such as ``"2026-06": 0.17``, parallel lists."""
 
 import re
 from collections.abc import Iterator
@@ -8,9 +8,14 @@ from audit.reading.table import CAPTION, LONGEST_ROW, Table
 from audit.reading.text import Part
 
 _LABELS = 80  # characters
-_FLAT = r"[^{}]{1,200}+"
-_OBJECT = re.compile(r"\{[^{}]{10,1200}+\}")
-_WRAPPED_OBJECT = re.compile(rf"""\{{(?>{_FLAT}\{{ ?["']raw["']{_FLAT}\}}){{2,12}}+[^{{}}]*+\}}""")
+_FLAT = r"[^{}\[\]]{1,400}+"
+# With the objects that its keys hold, since the period often stands a level above the figures.
+_NESTED = rf"(?>{_FLAT}\{{{_FLAT}\}}){{1,12}}+[^{{}}\[]{{0,400}}+"
+_OBJECT = re.compile(rf"\{{(?:[^{{}}]{{10,1200}}+|{_NESTED})\}}")
+# As programs write them, with keys in lower or camel case: "fiscalDateEnding: 2026-06-30".
+_KEY_LINE = r"[a-z]\w{1,40}: [^\n]{1,60}+(?:\n|\Z)"
+_YAML = re.compile(rf"^ {{0,12}}(?:- )?{_KEY_LINE}(?> {{0,12}}{_KEY_LINE}){{2,30}}+", re.MULTILINE)
+_XML = re.compile(r"(?><\w{1,40}>[^<>]{0,60}+</\w{1,40}>\s{0,20}+){3,30}+")
 _SERIES = re.compile(
     r"""(?>(?:20\d\d[-/ ]?q?[\d-]{1,5}|q[1-4][ '-]{1,2}(?:fy)?\d{2,4})["']?"""
     r""": ?"?[-$(]{0,2}\d[\d.]{0,16}[mb)]?"?[,;]?\s?["']?)++"""
@@ -25,12 +30,15 @@ _LIST = re.compile(
 def find_records(part: Part) -> Iterator[Table]:
     text = part.lower
     if '":' in text or "':" in text:
-        wrapped = _WRAPPED_OBJECT.finditer(text) if "raw" in text else ()
-        for found in (*wrapped, *_OBJECT.finditer(text)):
+        for found in _OBJECT.finditer(text):
             key = text[max(0, found.start() - 40) : found.start()].rpartition("}")[2]
             yield Table(found.start(), key, [], [found.span()], ":")
         yield from _parallel_lists(part)
+    for found in _XML.finditer(text) if "</" in text else ():
+        yield Table(found.start(), "", [], [found.span()], ":")
     if _MAY_HOLD_SERIES.search(text):
+        for found in _YAML.finditer(part.folded):
+            yield Table(found.start(), "", [], [found.span()], ":")
         for found in _SERIES.finditer(text):
             label = text[max(0, found.start() - 60) : found.start()].rstrip().rpartition("\n")[2]
             end = found.start() + min(len(found[0].rstrip()), LONGEST_ROW)

@@ -11,7 +11,7 @@ from audit.reading.text import Part
 
 _LONGEST_PLAIN_ROW = 200
 _PLAIN_ROW = re.compile(
-    r"\d(?:[%)mb]? {1,40}[-+$( ]{0,12}\d[\d.,]{0,20}[%)mbx* ]{0,4}$|\$\d|\.\d\d-?\d{1,3}\.\d"
+    r"\d(?:[%)mbae]? {1,40}[-+$( ]{0,12}\d[\d.,]{0,20}[%)mbxae* ]{0,4}$|\$\d|\.\d\d-?\d{1,3}\.\d"
     r"|,\d{4,6},\d)"
 )
 _ENDS_AS_PROSE = re.compile(r"[\d%)]\. ?$|\b(?:in|for|of) q\d 20\d\d ?$")
@@ -20,7 +20,7 @@ _RULE = re.compile(r"[\s|:=_-]*")
 _VALUE_LINE = re.compile(rf"\s*(?:{PLAIN_VALUE})\s*")
 _LISTED_VALUE = re.compile(rf"(?!20\d\d$)(?:{PLAIN_VALUE})|[1-4]q\d\d|q[1-4] ?'?\d{{2,4}}")
 _LONGEST_CELL = 24
-_FIGURE = re.compile(r"\.\d|\d,\d{3}")
+_FIGURE = re.compile(r"\.\d|\d,\d{3}|\$[1-9]")
 _ROW_OF_ENDS = re.compile(r"[| *]{0,4}(?:period|quarter) end(?:ed|ing| date)?\b")
 _YEAR = re.compile(r"\b20\d\d\b")
 

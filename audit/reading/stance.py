@@ -47,6 +47,9 @@ _IN_A_MODEL = re.compile(
 _ON_OUR_NUMBERS = re.compile(r"(?<!beat )(?<!miss )\bon (?:our|my) (?:numbers|assumptions)\b")
 _LIFTS = re.compile(r" (?:push|lift|drive|boost|power|carry|help|hurt|weigh|drag)(?:ed)?\b")
 _TELLS = ("reported ", "posted ", "announced ")
+_RECALLS = re.compile(
+    r"(?: (?:note[sd]|point(?:s|ed) out) that|^analyst \w+ \w+ (?:said|wrote)) [^,;]{2,40}$"
+)
 _PAUSE = re.compile(r"[,;:]| - | and ")
 
 
@@ -273,6 +276,9 @@ class Stances:
                 ": " in between and "reported" in verb.cues
             )
             return ";" in between or (is_finite and is_new_clause)
+        is_past = "reported" in verb.cues or text.endswith("ed", 0, verb.end)
+        if is_past and _RECALLS.search(text, holder.start, verb.start):
+            return True  # "the analyst noted that it earned"
         pauses = list(_PAUSE.finditer(between))
         if not pauses:  # unless a whole statement follows: "reported Q2 earnings of $0.47"
             return (

@@ -24,6 +24,7 @@ _OTHER_OCCASION = re.compile(r"\b(?:date|time|day|live|meeting|conference(?! cal
 _NOT_YET = FORECASTS | cues("schedule", "negation", "due", "soon", "after", "when")
 _KEY = re.compile(r"""["']:|></""")
 _KEYS_OF_A_RECORD = 3
+_HEADS_NOTHING = re.compile(r" (?:eps|revenue|sales)(?: \||: (?:n/?a|tb[ad]|-+) )")
 _RATING = re.compile("target|graded?s? ")
 _BEAT_OR_MISS = re.compile("beats?|miss(?:e[sd])?")
 _SIGNED_PERCENT = re.compile(r"[+-]\d+(?:\.\d+)?%")
@@ -143,6 +144,10 @@ def _is_only_label(sentence: Sentence, verb: Mark) -> bool:
     """A heading's "Actuals & Estimates", or a key in JSON or XML."""
     if sentence.lower.startswith("actual", verb.start) and not sentence.amounts:
         return True
+    if sentence.lower.endswith("(confirmed", 0, verb.end):
+        return True  # said of a date
+    if _HEADS_NOTHING.match(sentence.lower, verb.end) and "|" in sentence.lower:
+        return not sentence.amounts or sentence.lower.startswith("actual", verb.start)
     is_key = sentence.lower.startswith(('"', "'", ">", "_"), verb.end)
     return is_key and len(_KEY.findall(sentence.lower)) >= _KEYS_OF_A_RECORD
 

@@ -25,7 +25,14 @@ _NAME_CELL = re.compile(
 )
 _LIST_GAP = re.compile(r"(?>\([^()]{0,30}\)|[A-Z][\w&.'-]*|and|und|et|[ye]|[ ,&.])*+")
 _AND = re.compile(r"\b(?:and|und|et|[ye])\b|&")
-_SOURCE = re.compile(r" (?:from|at|by|of|for|von|de|di|van|bei|chez)(?: [a-z-]+){0,4} ")
+_SOURCE = re.compile(
+    r"(?:(?: [\w-]+){0,3} (?:report|results|earnings|numbers)(?= from))?"
+    r" (?:from|at|by|of|for|von|de|di|van|bei|chez)(?: [a-z-]+){0,4} "
+)
+_RIVALS_ACT = re.compile(
+    r"(?:(?:some|several|most|many|its|two) (?:of its )?)?(?:peers|rivals|competitors) "
+    r"(?:have|had|[a-z]+ed)\b"
+)
 # After "the fund sold shares of Acme", "the company" is Acme.
 _HOLDING = re.compile(r"(?:shares of|(?:stake|position|holdings) in) $")
 _HOLDER = re.compile(
@@ -127,6 +134,8 @@ class Subjects:
     def named_at(self, sentence: Sentence, at: int) -> Subject | None:
         """The subject at a point, where the sentence itself names one."""
         names = self.names(sentence)
+        if _RIVALS_ACT.match(sentence.lower) and not self.acts_in(sentence):
+            return Subject.OTHER
         if not names:
             return None
         stances = self._page.read(sentence).stances
@@ -169,7 +178,8 @@ class Subjects:
                 return Subject.OWN
             if self.owns_page and "|" in earlier.lower:
                 continue  # a table's header names nobody, and a row speaks only for itself
-            if self.owns_page and earlier.has(_OF_INVESTORS) and not earlier.has(TOPICS):
+            is_of_investors = earlier.has(_OF_INVESTORS) and not earlier.has(TOPICS)
+            if self.owns_page and (is_of_investors or tells_of_holder(earlier)):
                 continue  # a fund or a broker is not "the company"
             if leader := self._leader(earlier):
                 is_aside = not (refers_back or earlier.is_heading)

@@ -14,6 +14,9 @@ _LABEL_AND_FIGURE = re.compile(r"(\D{2,80}) ([-$(]{0,2}\d+[.,][\d.,]+\)?)")
 _WRAPPED = re.compile(
     r"""\{ ?["']raw["']: ?([^,{}]{1,24})(?:, ?["']fmt["']: ?(["']20\d\d-[^,{}]{1,24}))?[^{}]*\}"""
 )
+_INNER = re.compile(r"""["']([^"']{1,40})["']: ?\{([^{}]*)\}""")
+_KEY = re.compile(r"""["']([^"']{1,40})["']:""")
+_ELEMENT = re.compile(r"<(\w+)>([^<>]*)</\w+>")
 
 Line = tuple[int, int]
 
@@ -36,6 +39,7 @@ class Table(NamedTuple):
         text = part.folded[slice(*line)]
         if self.separator == ":":
             text = _WRAPPED.sub(lambda value: value[2] or value[1], text)
+            text = _ELEMENT.sub(r"\1: \2,", _INNER.sub(_prefixed, text))
             pairs = (Cell(one[1].strip(), one[one.lastindex or 0]) for one in PAIR.finditer(text))
             return [cell for cell in pairs if len(cell.text) <= _LONGEST_VALUE]
         texts = split_cells(text, self.separator)
@@ -49,6 +53,11 @@ class Table(NamedTuple):
         if len(header) != len(texts):
             header = [""] * len(texts)
         return [half for cell in map(Cell, header, texts) for half in _halves(cell)]
+
+
+def _prefixed(inner: re.Match[str]) -> str:
+    """ "eps": {"actual": 1} is read as "eps actual": 1."""
+    return _KEY.sub(lambda key: f'"{inner[1]} {key[1]}":', inner[2])
 
 
 def _halves(cell: Cell) -> list[Cell]:

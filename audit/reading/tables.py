@@ -1,11 +1,12 @@
 """Claims in tables: each number with its row's label and its column's header."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from audit.reading.amounts import Amount, find_amounts
 from audit.reading.claim import Claim
+from audit.reading.dates import WrittenDate
 from audit.reading.figures import metric_of
 from audit.reading.footnotes import MARK, marks_estimate
 from audit.reading.labels import ACTUAL_MARK, Label, goes_by_day, joined, period_of, read_label
@@ -37,16 +38,22 @@ _PER_SHARE_ROW = re.compile(r"\W*(?:basic|diluted|basic and diluted)\W*")
 
 
 class TableReader:
-    def __init__(self, part: Part, table: Table, title: str) -> None:
-        self._part, self._table = part, table
+    def __init__(self, part: Part, table: Table, title: str, names: Sequence[str]) -> None:
+        self._part, self._table, self._names = part, table, names
         self._words = words = part.vocabulary
         caption = table.caption.rstrip().rpartition("\n\n")[2].rpartition("|")[2]
         self._is_under_prose = caption.endswith(".")
         if self._is_under_prose and not _OF_EARNING.search(caption):
             caption = _MODAL.sub("", caption)
-        self._caption = read_label(caption, words)
-        self._title = read_label(title, words)
-        self._heading = table.caption.rstrip().rpartition("\n")[2]
+        self._caption = read_label(self._unnamed(caption), words)
+        self._title = read_label(self._unnamed(title), words)
+        self._heading = self._unnamed(table.caption.rstrip().rpartition("\n")[2])
+
+    def _unnamed(self, text: str) -> str:
+        """Without the companies' names, since a "Street" in one is no forecast."""
+        for name in self._names:
+            text = text.replace(name, "Name")
+        return text
 
     def claims(self, line: tuple[int, int]) -> Iterator[Claim]:
         cells = self._table.cells(self._part, line)
@@ -78,6 +85,7 @@ class TableReader:
 
     def _label(self, text: str) -> Label:
         """A footnote, where there is one, says whether its mark is that of an estimate."""
+        text = self._unnamed(text)
         mark = MARK.search(text)
         is_estimate = mark and marks_estimate(self._part, mark[1], self._table.lines[-1][1])
         if mark is None or is_estimate is None:
@@ -106,7 +114,8 @@ class TableReader:
             return Stance.REPORTED
         if row.cues & (_AHEAD | cues("schedule")):
             return Stance.FORECAST
-        if any(other.cues & FORECASTS and other.cues & column.cues & METRICS for other in columns):
+        alike = [other.cues for other in columns if other.cues & column.cues & METRICS]
+        if any(one & FORECASTS for one in alike) and not any("reported" in one for one in alike):
             return Stance.REPORTED  # "EPS" beside "EPS estimate"
         if self._is_of_forecasts() and not any(other.cues & FORECASTS for other in columns):
             return Stance.FORECAST
@@ -159,9 +168,11 @@ class TableReader:
             or (named is None and own & cues("adjusted", "gaap") and amount.step == 0.01)
         )
         year = _BARE_YEAR.fullmatch(row.text)
-        if named is None and (
-            row.period or row.date or year or not row.text.strip() or own & cues("reported")
-        ):
+        month = self._words.months.get(row.text.strip())
+        is_of_time = row.period or row.date or year or month or not row.text.strip()
+        is_by_shape = claim.stance is Stance.REPORTED and not self._table.separator
+        is_told = "reported" in own or is_by_shape
+        if named is None and (is_of_time or is_told or (column.period and self._lists_companies)):
             around = self._caption.cues & METRICS
             named = around if len(around) == 1 else cues()
             says_per_share = says_per_share or (is_small and not self._is_of_payouts())
@@ -196,9 +207,24 @@ class TableReader:
             if "habit" in own or column.text.endswith((" prior", " prev", " previous"))
             else 0
         )
-        if not row.period and (named_year := _COLUMN_YEAR.fullmatch(column.text)):
-            self._place_in_year(claim, int(named_year[1]))
+        if named_year := _COLUMN_YEAR.fullmatch(column.text):
+            self._place_under_year(claim, int(named_year[1]), row.period, month)
         return claim
+
+    def _place_under_year(
+        self, claim: Claim, year: int, period: Period | None, month: int | None
+    ) -> None:
+        """Years across, and months, quarters or metrics down."""
+        if month:
+            claim.period = Period(0, 0, ends=WrittenDate(0, 0, year, month, None))
+        elif period is None:
+            self._place_in_year(claim, year)
+        elif not (period.year or period.ends):
+            claim.period = replace(period, year=year)
+
+    @property
+    def _lists_companies(self) -> bool:
+        return any(_OF_COMPANIES.fullmatch(corner.lower()) for corner in self._table.header[:1])
 
     def _place_in_year(self, claim: Claim, year: int) -> None:
         """Under a bare year. The last of several, with no mark, is most likely a past one."""
@@ -216,9 +242,8 @@ class TableReader:
 
     def _of_heading(self, own: Cues) -> Period | None:
         """The one quarter that the line above names, in a table with a row for each company."""
-        corner = self._table.header[0].lower() if self._table.header else ""
         heading = read_label(self._heading, self._words).period
-        is_of_companies = _OF_COMPANIES.fullmatch(corner) and not own & _RELATIVE
+        is_of_companies = self._lists_companies and not own & _RELATIVE
         return heading if is_of_companies and heading and heading.quarters == 1 else None
 
     def _captioned(self, year: int) -> Period | None:

@@ -91,7 +91,13 @@ def _starts_body(row: Row, values: Row, above: Row, label_edge: int) -> bool:
     if above[-1].is_heading:
         return is_labelled or not is_dated
     is_complete_above = len(above) >= len(row) and above[0].start < label_edge
-    return is_labelled and is_complete_above and not is_dated
+    # "Year ends | 12/31/2025" over "Last quarter | 6/30/2026" are two fields, and no header.
+    is_field = len(above) == 2 and _has_year(above[1].text) and _has_year(values[0].text)
+    return is_labelled and is_complete_above and (is_field or not is_dated)
+
+
+def _has_year(text: str) -> bool:
+    return any(map(is_year, text.replace("/", " ").replace("-", " ").split()))
 
 
 def _restarts_header(row: Row, label_edge: int) -> bool:

@@ -21,6 +21,10 @@ def table(*rows):
 
 
 CASES = {
+    "two dated fields above the figures": (
+        ["Year ends|12/31/2025", "Latest quarter|6/30/2026", "Revenue|391.7M"],
+        ["| Year ends | 12/31/2025 |", "| Latest quarter | 6/30/2026 |", "| Revenue | 391.7M |"],
+    ),
     "split cells and spacers": (
         [
             "9>(In thousands)",
