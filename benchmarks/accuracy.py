@@ -36,6 +36,7 @@ SETTINGS = (
 BLIND = (
     Setting("written, short", WRITTEN / "blind", (0.90, 0.70, 0.10, 0.02)),
     Setting("written, devious", WRITTEN / "devious"),
+    Setting("written, twins", WRITTEN / "twins"),
     Setting("written, long", WRITTEN / "long"),
     Setting("written, tool results", WRITTEN / "tools"),
 )
