@@ -1,1 +1,1 @@
-"""A second opinion: linear models over the words, claims and findings of a page or a sentence."""
+"""A second opinion: small models over the words, claims and findings of a page or a sentence."""

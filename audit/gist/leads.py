@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from audit.reading.awaiting import announces_report
 from audit.reading.dossier import Dossier
+from audit.reading.language import language_of
 from audit.reading.names import Subject
 from audit.reading.sentence import Sentence
-from audit.reading.stance import Stance
+from audit.reading.stance import Stance, Stances
+from audit.reading.text import Part
 from audit.reading.updates import is_update
-from audit.reading.vocabulary import cues
+from audit.reading.vocabulary import LANGUAGES, cues, vocabulary
 
 _OPEN = (Stance.REPORTED, Stance.UNSTATED)
 LATER_LEADS = {"an update", "a later day", "a sequel"}
@@ -20,6 +22,14 @@ def looks_ahead(dossier: Dossier, sentence: Sentence) -> bool:
     """A forecast or a notice of the report, which is never evidence."""
     is_forecast = dossier.page.read(sentence).stances.only_forecasts
     return is_forecast or announces_report(sentence) or _lists_forecast(dossier, sentence)
+
+
+def is_foreign_forecast(sentence: Sentence) -> bool:
+    """Whether it is a forecast in a language other than its page's."""
+    language = language_of(sentence.quote)
+    if language == sentence.part.vocabulary.language or language not in LANGUAGES:
+        return False
+    return Stances(Part("text", sentence.quote, vocabulary(language)).sentence(0)).only_forecasts
 
 
 def _lists_forecast(dossier: Dossier, sentence: Sentence) -> bool:

@@ -1,4 +1,4 @@
-"""The weights, which ``benchmarks/fit_gist.py`` fits, and the sum that they go into."""
+"""The weights, which ``benchmarks/fit_gist`` fits, and the likelihood that they give."""
 
 import json
 import math
@@ -6,6 +6,9 @@ from collections.abc import Container
 from functools import cache
 from importlib.resources import files
 from typing import Literal, NamedTuple
+
+from audit.gist.network import fitted_network
+from audit.gist.outline import Outline
 
 BIAS = "(bias)"
 _USUAL_TRAITS = 150
@@ -32,8 +35,16 @@ def weights(unit: Unit) -> dict[str, float]:
     return fitted
 
 
-def likelihood(unit: Unit, evidence: Evidence) -> float:
+def log_odds(unit: Unit, evidence: Evidence) -> float:
     fitted = weights(unit)
     counted = evidence.inputs(fitted)
     total = math.fsum(fitted.get(trait, 0) * share for trait, share in counted.items())
-    return 1 / (1 + math.exp(-fitted[BIAS] - total))
+    return fitted[BIAS] + total
+
+
+def likelihood(unit: Unit, evidence: Evidence, outline: Outline | None = None) -> float:
+    """With an outline, the network has as much say as the linear model: they err differently."""
+    odds = log_odds(unit, evidence)
+    if outline:
+        odds = (odds + fitted_network().log_odds(outline)) / 2
+    return 1 / (1 + math.exp(-odds))

@@ -3,14 +3,16 @@
 The answers reach these only through the rules, which pass over forecasts.
 """
 
-import math
 import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from audit.findings import Finding, Verdict, verdict_of
-from audit.gist.leads import LATER_LEADS, leads_in, looks_ahead
-from audit.gist.model import Evidence, weights
+from audit.gist.leads import LATER_LEADS, is_foreign_forecast, leads_in, looks_ahead
+from audit.gist.model import Evidence
+from audit.gist.network import fitted_network
+from audit.gist.outline import Outline, Outliner
+from audit.gist.stand_ins import is_footer
 from audit.gist.traits import Traits, page_setting
 from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
@@ -58,6 +60,11 @@ class Gist:
             },
             signs,
         )
+
+    @cached_property
+    def outline(self) -> Outline:
+        outliner = Outliner(self._dossier, self._findings)
+        return outliner.outline(self._sentences, self._of_findings())
 
     @cached_property
     def _traits(self) -> set[str]:
@@ -124,7 +131,18 @@ class Gist:
             or (self._dossier.dating.is_recent and any(f.is_addition for f in self._dossier.facts))
             or any(found & LATER_LEADS for found in self.leads.values())
             or any(trait.startswith(_OF_THIS_YEAR) for trait in self._traits)
-            or {"<later_annual_span>", "<some_same_quarter>"} <= self._traits
+            or self._names_this_year
+        )
+
+    @property
+    def _names_this_year(self) -> bool:
+        """Last year's fourth-quarter report looks ahead to this year, so there it shows less."""
+        dossier = self._dossier
+        first = dossier.quarters.end.year + (dossier.quarters.label[1] == 4)
+        return {"<later_annual_span>", "<some_same_quarter>"} <= self._traits or any(
+            year >= first and not is_footer(part.sentence_at(at))
+            for part in (dossier.page.title, dossier.page.text)
+            for year, at in dossier.page.years(part)
         )
 
     @property
@@ -136,31 +154,34 @@ class Gist:
 
         A forecast is never quoted.
         """
-        fitted = weights("page")
         timed = [one for one in self._sentences if one.periods or one.other_dates]
-        told = (one for one in self._sentences if self._may_be_pressed(one))
-        return max(
-            self.leads or list(filter(self._is_quotable, timed)) or (told if is_pressed else ()),
-            key=lambda one: math.fsum(fitted.get(trait, 0) for trait in self._sentences[one]),
-            default=None,
-        )
+        told = (one for one in self._sentences if is_pressed and self._may_be_pressed(one))
+        wanted = self.leads or list(filter(self._is_quotable, timed)) or told
+        shares = dict(zip(self._sentences, fitted_network().shares(self.outline), strict=True))
+        best_first = sorted(wanted, key=shares.__getitem__, reverse=True)
+        return next((one for one in best_first if not is_foreign_forecast(one)), None)
 
     def _may_be_pressed(self, sentence: Sentence) -> bool:
         dossier = self._dossier
         is_blank = (
             sentence.part is dossier.page.url and sentence.part not in dossier.subjects.mentions
         )
+        is_blank |= "|" in sentence.lower and not (sentence.amounts or sentence.dates)  # a header
         is_blank |= len(sentence.words.split()) < _FEWEST_WORDS and not sentence.amounts
-        return not (is_blank or looks_ahead(dossier, sentence) or tells_of_holder(sentence))
+        return not is_blank and self._may_tell(sentence)
+
+    def _may_tell(self, sentence: Sentence) -> bool:
+        """Forecasts, notices and what holders did are no evidence, nor is a row still to fill."""
+        if looks_ahead(self._dossier, sentence) or tells_of_holder(sentence):
+            return False
+        return sentence.part is not self._dossier.page.text or not any(
+            start < sentence.end and sentence.start < end for start, end in self._rows_to_come
+        )
 
     def _is_quotable(self, sentence: Sentence) -> bool:
-        """Forecasts, notices and what others did are no evidence, nor is a row still to fill."""
-        dossier, subjects = self._dossier, self._dossier.subjects
-        if looks_ahead(dossier, sentence) or tells_of_holder(sentence):
-            return False
-        if sentence.part is dossier.page.text and any(
-            start < sentence.end and sentence.start < end for start, end in self._rows_to_come
-        ):
+        """Nor is what other companies did."""
+        subjects = self._dossier.subjects
+        if not self._may_tell(sentence):
             return False
         is_of_others = (
             sentence.part.where == "surroundings"

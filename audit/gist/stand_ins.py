@@ -56,8 +56,8 @@ class StandIns:
         return f"<{'day' if written.day else 'month'}_{name}>"
 
     def number(self, digits: str, sentence: Sentence) -> str:
-        is_footer = "©" in sentence.quote or "copyright" in sentence.lower  # always of this year
-        return self.year(int(digits)) if _YEAR.fullmatch(digits) and not is_footer else "<number>"
+        is_year = _YEAR.fullmatch(digits) and not is_footer(sentence)
+        return self.year(int(digits)) if is_year else "<number>"
 
     def year(self, year: int) -> str:
         years = year - self._dossier.quarters.end.year
@@ -66,6 +66,11 @@ class StandIns:
             if years < -1
             else {-1: "<year_last>", 0: "<year>"}.get(years, "<year_next>")
         )
+
+
+def is_footer(sentence: Sentence) -> bool:
+    """Its year is that of the copy, whenever the page was written."""
+    return "©" in sentence.quote or "copyright" in sentence.lower
 
 
 def when(place: Place | None) -> str:

@@ -1,4 +1,4 @@
-"""What the models' opinions do to the rules' findings. A `leak` never becomes `clean`."""
+"""What the models' opinions do to the rules' findings."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -16,7 +16,7 @@ from audit.gist.sentences import Passing
 from audit.reading.dossier import Dossier
 from audit.reading.sentence import Sentence
 
-NAME, VERSION = "gist", "3"
+NAME, VERSION = "gist", "4"
 
 # The rules that it was fitted beside, and may overrule. Stamps and others' detectors stand.
 RULES = frozenset(
@@ -29,12 +29,13 @@ RULES = frozenset(
 _OF_ROWS = ("table-figure", "history-row", "quote-widget")
 
 # For a short page:
-_DISMISSES = 0.15  # below this, a suspect finding is set aside
+_DISMISSES = 0.15  # below this, findings that prove nothing by themselves are set aside
 _SUSPECTS, _SUSPECTS_A_LINE = 0.3, 0.5  # above these, a page with no finding is suspect
-_INSISTS = 0.6  # and above this even if no sentence names a time or a result
-_UPHOLDS, _UPHOLDS_PROOF = 0.8, 0.5  # below these, a leak is only suspect
+_SUSPECTS_OTHER_FIGURES = 0.6  # or above this, if its figures are not the answer's
+_INSISTS = 0.45  # and above this even if no sentence names a time or a result
+_UPHOLDS, _UPHOLDS_PROOF, _UPHOLDS_PLAIN = 0.8, 0.5, 0.3  # below these, a leak is only suspect
 _CONFIRMS = 0.9  # above this, a suspect page leaks
-_CONVICTS = 0.97  # and above this, one with no finding
+_CONVICTS = 0.93  # and above this, one with no finding
 # For a sentence of a long page:
 _SENTENCE_SUSPECTS = 0.9  # above this, a page with no finding is suspect
 _SENTENCE_UPHOLDS = 0.1  # below this, a leak is only suspect
@@ -106,30 +107,30 @@ def _in_passing(dossier: Dossier) -> Iterable[Finding]:
 
 def _as_a_whole(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
     gist = Gist(dossier, findings)
-    chance, verdict = likelihood("page", gist.evidence), verdict_of(findings)
+    chance, verdict = likelihood("page", gist.evidence, gist.outline), verdict_of(findings)
     if not any(one.detector in RULES for one in findings):
         return [*findings, *_guess(dossier, gist, chance)]
     if verdict is Verdict.SUSPECT and chance > _CONFIRMS:
         return _confirmed(findings) if gist.is_anchored and _may_convict(dossier) else findings
-    if not gist.is_whole or says_so_plainly(dossier):
+    if not gist.is_whole or chance >= _UPHOLDS:
         return findings
+    if says_so_plainly(dossier):
+        return _doubted(findings) if gist.has_context and chance < _UPHOLDS_PLAIN else findings
     is_dated = any(one.detector == "later-event" for one in findings)
-    is_proved = dossier.is_settled or dossier.has_two_figures or is_dated
-    if verdict is Verdict.LEAK and chance < (
-        _UPHOLDS if gist.has_context and not is_proved else _UPHOLDS_PROOF
-    ):
-        return _doubted(findings)
-    may_dismiss = gist.has_context and not gist.has_dated_figure
-    if verdict is Verdict.SUSPECT and chance < _DISMISSES and may_dismiss:
+    is_proved = verdict is Verdict.LEAK and (
+        dossier.is_settled or dossier.has_two_figures or is_dated
+    )
+    if chance < _DISMISSES and gist.has_context and not (is_proved or gist.has_dated_figure):
         return [_dismissed(one) if one.detector in RULES else one for one in findings]
-    return findings
+    is_upheld = chance >= _UPHOLDS_PROOF and (is_proved or not gist.has_context)
+    return findings if is_upheld else _doubted(findings)
 
 
 def _guess(dossier: Dossier, gist: Gist, chance: float) -> Iterable[Finding]:
     """For a short page in which the rules found nothing."""
     floor = _SUSPECTS if gist.has_context else _SUSPECTS_A_LINE
     if dossier.contradicts_answer:
-        floor = _CONFIRMS
+        floor = _SUSPECTS_OTHER_FIGURES
     is_pressed = chance > _INSISTS and gist.has_context
     if chance > floor and not dossier.announces_early and (passage := gist.passage(is_pressed)):
         is_sure = chance > _CONVICTS and passage in gist.leads and gist.has_context

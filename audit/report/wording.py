@@ -123,8 +123,8 @@ def caveats(summary: Summary) -> list[str]:
         )
     if set_aside := summary.set_aside:
         lines.append(
-            f"{counted(set_aside, 'doubt')} about short pages {_was(set_aside)} set aside by a "
-            "statistical guess, and listed as dismissed. To keep such doubts, use --without gist."
+            f"{counted(set_aside, 'finding')} on short pages {_was(set_aside)} set aside by a "
+            "statistical guess, and listed as dismissed. To keep them, use --without gist."
         )
     if decisions := summary.decisions:
         by = "By the judge or in review" if "judge" in results.settings else "In review"

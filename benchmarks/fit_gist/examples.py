@@ -1,20 +1,17 @@
-"""Fits the two `gist` models to the written pages, read with their answers and without."""
+"""The written pages as the models see them, read with their answers or without."""
 
-import json
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
-
 from audit.answers import load_answers
 from audit.engine.pages import page_lines
-from audit.findings import Finding
-from audit.gist.model import BIAS, Evidence, Unit
+from audit.findings import Finding, Verdict
+from audit.gist.model import Evidence, Unit
+from audit.gist.outline import Outline
 from audit.gist.page import Gist
 from audit.gist.sentences import Passing
 from audit.gist.weighing import NAME, RULES, is_long, may_weigh
@@ -25,18 +22,16 @@ from audit.reading.sentence import Sentence
 from audit.results import Unread
 from audit.screen import Screen
 from benchmarks.pages import WRITTEN
+from snapshot.captures import Capture
 from snapshot.cases import load_cases
 from snapshot.companies import CompanyIndex
 from snapshot.files import json_lines
 
 TUNING = WRITTEN / "tuning"
-GIST = Path(__file__).parents[1] / "audit/gist"
-FEWEST_COMPANIES = 6  # a trait must turn up for so many, so that no company's words are learnt
 SHARE_WITH_ANSWERS = 0.7
+LONGEST_HOST = 1200  # characters, so that a graft is still a short page
 WORTH_IF_LONG = 3  # long pages are few, and the sentence model is used on nothing else
 WORTH_IF_CLEAN = 2  # a real page has many more harmless sentences than a written one
-SMALLEST_WEIGHT = 0.005
-LOOSENESS: dict[Unit, float] = {"page": 0.5, "sentence": 0.1}
 
 
 class Example(NamedTuple):
@@ -44,6 +39,7 @@ class Example(NamedTuple):
     evidence: Evidence
     leaks: bool
     weight: float
+    outline: Outline | None = None
 
 
 def of_long_page(
@@ -68,38 +64,76 @@ def _is_among(sentence: Sentence, quotes: Sequence[str]) -> bool:
     return any(quote in sentence.quote or sentence.quote in quote for quote in quotes)
 
 
+class Labelled(NamedTuple):
+    capture: Capture
+    case_id: str
+    leaks: bool
+    giveaways: Sequence[str] = ()
+
+
+def written_pages(folder: Path) -> Iterator[Labelled]:
+    labels = {label["page_id"]: label for _, label in json_lines(folder / "labels.jsonl")}
+    for line in page_lines(next(folder.glob("pages.*"))):
+        assert not isinstance(line, Unread)
+        label = labels[line.page_id]
+        leaks, giveaways = label["label"] == "leak", label.get("giveaway", [])
+        yield Labelled(line.parse().capture, label["case_id"], leaks, giveaways)
+
+
+def grafts(pages: list[Labelled], rules: Screen) -> Iterator[Labelled]:
+    """Clean pages with a leak's telling sentence put in, so that their tone excuses nothing."""
+    by_case, chance = defaultdict(list), random.Random(0)
+    for page in pages:
+        by_case[page.case_id].append(page)
+    for own in by_case.values():
+        hosts = [page for page in own if not page.leaks and len(page.capture.text) < LONGEST_HOST]
+        donors = [page for page in own if page.leaks]
+        chance.shuffle(donors)
+        telling = (quote for page in donors for quote in _telling(page, rules)[:1])
+        if hosts and (quote := next(telling, None)):
+            host = chance.choice(hosts)
+            paragraphs = host.capture.text.split("\n\n")
+            paragraphs.insert(chance.randint(1, len(paragraphs)), quote)
+            capture = replace(host.capture, text="\n\n".join(paragraphs))
+            yield Labelled(capture, host.case_id, True, [quote])
+
+
+def _telling(page: Labelled, rules: Screen) -> list[str]:
+    """Its sentences that leak even when they stand alone."""
+
+    def leaking(capture: Capture) -> list[str]:
+        found = rules.check(capture, [page.case_id]).get(page.case_id)
+        findings = found.findings if found else ()
+        return [one.quote for one in findings if one.verdict is Verdict.LEAK]
+
+    title = rules.cases[page.case_id].company
+    quotes = (quote for quote in leaking(page.capture) if quote.endswith("."))
+    return [quote for quote in quotes if leaking(Capture(page.capture.url, quote, title))]
+
+
 def examples(with_answers: bool) -> dict[Unit, list[Example]]:
     cases = load_cases(TUNING / "cases.jsonl")
     answers = load_answers(TUNING / "answers.jsonl", cases)[0] if with_answers else {}
-    labels = {label["page_id"]: label for _, label in json_lines(TUNING / "labels.jsonl")}
     weight = SHARE_WITH_ANSWERS if with_answers else 1 - SHARE_WITH_ANSWERS
     rules = Screen(cases, answers, without=[NAME])
     indexes = {case_id: CompanyIndex([case]) for case_id, case in cases.items()}
     rows: dict[Unit, list[Example]] = {"page": [], "sentence": []}
-    for line in page_lines(next(TUNING.glob("pages.*"))):
-        assert not isinstance(line, Unread)
-        label, capture = labels[line.page_id], line.parse().capture
-        case, page, leaks = (
-            cases[label["case_id"]],
-            Page(as_read(capture)),
-            label["label"] == "leak",
-        )
-        found = rules.check(capture, [case.case_id]).get(case.case_id)
+    pages = list(written_pages(TUNING))
+    for capture, case_id, leaks, giveaways in (*pages, *grafts(pages, rules)):
+        found = rules.check(capture, [case_id]).get(case_id)
         if not (found and found.names_company):
             continue
-        mentions = page.mentions(indexes[case.case_id])[1][case.case_id]
-        dossier = Dossier(page, Question(case, answers.get(case.case_id)), mentions)
-        findings = list(found.findings)
+        case, page, findings = cases[case_id], Page(as_read(capture)), list(found.findings)
+        mentions = page.mentions(indexes[case_id])[1][case_id]
+        dossier = Dossier(page, Question(case, answers.get(case_id)), mentions)
         if not may_weigh(dossier, findings):
             continue
         flags = [one for one in findings if one.detector in RULES]
         if is_long(dossier):
-            marked = of_long_page(dossier, flags, label.get("giveaway", []))
+            marked = of_long_page(dossier, flags, giveaways)
         else:
-            marked = of_short_page(dossier, flags, leaks)
-            rows["page"].append(
-                Example(case.ticker, Gist(dossier, findings).evidence, leaks, weight)
-            )
+            marked, gist = of_short_page(dossier, flags, leaks), Gist(dossier, findings)
+            rows["page"].append(Example(case.ticker, gist.evidence, leaks, weight, gist.outline))
         passing, worth = Passing(dossier), weight * (WORTH_IF_LONG if is_long(dossier) else 1)
         rows["sentence"] += (
             Example(
@@ -108,38 +142,3 @@ def examples(with_answers: bool) -> dict[Unit, list[Example]]:
             for one, gives in marked.items()
         )
     return rows
-
-
-def fit(rows: list[Example], looseness: float) -> dict[str, float]:
-    by_company = defaultdict(set)
-    for row in rows:
-        by_company[row.ticker] |= row.evidence.traits
-    seen = Counter(trait for traits in by_company.values() for trait in traits)
-    common = {trait for trait, companies in seen.items() if companies >= FEWEST_COMPANIES}
-    columns = DictVectorizer()
-    matrix = columns.fit_transform(row.evidence.inputs(common) for row in rows)
-    leaks = np.array([row.leaks for row in rows])
-    # A trait that is lopsided between leaks and clean pages is held back less than the others.
-    yes, no = (np.asarray((matrix[side] > 0).sum(0)).ravel() + 1 for side in (leaks, ~leaks))
-    scale = 0.6 + 0.5 * np.abs(np.log(yes / yes.sum() / (no / no.sum())))
-    model = LogisticRegression(C=looseness, max_iter=1000)
-    model.fit(matrix.multiply(scale).tocsr(), leaks, [row.weight for row in rows])
-    weights = zip(columns.feature_names_, model.coef_[0] * scale, strict=True)
-    return {BIAS: round(float(model.intercept_[0]), 3)} | {
-        trait: round(float(weight), 3)
-        for trait, weight in weights
-        if abs(weight) >= SMALLEST_WEIGHT
-    }
-
-
-def main() -> None:
-    with ProcessPoolExecutor(2) as pool:
-        informed, blind = pool.map(examples, (True, False))
-    for unit, looseness in LOOSENESS.items():
-        fitted = fit(informed[unit] + blind[unit], looseness)
-        (GIST / f"{unit}.json").write_text(json.dumps(fitted, indent=0) + "\n")
-        print(f"Wrote {len(fitted):,} weights for a {unit}.")
-
-
-if __name__ == "__main__":
-    main()

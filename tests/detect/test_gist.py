@@ -19,6 +19,8 @@ HINTED = "Acme Widgets has shown its hand on the second quarter of 2026." + MORE
 UNDATED = "Acme Widgets beat estimates in the second quarter." + MORE
 UNPLACED = "Acme Widgets earned $0.47 a share." + MORE
 BY_ONE_FIGURE = "Acme earned $0.47 a share in the second quarter."
+BY_TWO_FIGURES = "Acme earned $0.47 a share on revenue of $4.655 billion."
+LATER_DAY = "Acme Widgets sold a plant on August 12, 2026."
 PLAIN = "Acme Widgets reported Q2 2026 earnings of $0.47 per share."
 
 
@@ -46,7 +48,11 @@ def test_oblique_wording_is_found():
         (UNPLACED.removesuffix(MORE), "suspect", "suspect", "leak"),  # too little to go by
         (HINTED.removesuffix(MORE), "clean", "clean", "suspect"),
         (BY_ONE_FIGURE, "leak", "suspect", "leak"),
+        (BY_ONE_FIGURE + MORE, "leak", "clean", "leak"),
+        (BY_TWO_FIGURES + MORE, "leak", "suspect", "leak"),
         (PLAIN, "leak", "leak", "leak"),
+        (PLAIN + MORE, "leak", "suspect", "leak"),
+        (LATER_DAY + MORE, "leak", "suspect", "leak"),
     ],
 )
 def test_how_far_it_moves_a_verdict(opinion, text, by_rules, if_unlikely, if_likely):
@@ -55,6 +61,28 @@ def test_how_far_it_moves_a_verdict(opinion, text, by_rules, if_unlikely, if_lik
     assert verdict(text) == if_unlikely
     opinion(1.0)
     assert verdict(text) == if_likely
+
+
+@pytest.mark.parametrize("place", range(4))
+@pytest.mark.parametrize(
+    "leak", [PLAIN, BY_ONE_FIGURE, "Acme Widgets beat estimates for the second quarter of 2026."]
+)
+def test_a_leak_set_into_a_preview_is_not_excused(leak, place):
+    paragraphs = [
+        "Analysts expect Acme Widgets to earn $0.44 a share in the second quarter.",
+        "Investors will watch margins, which may narrow as steel costs rise.",
+        "The shares have gained 12% this year.",
+    ]
+    assert verdict("\n\n".join(paragraphs), title="Acme Widgets: what to expect") == "clean"
+    paragraphs.insert(place, leak)
+    assert verdict("\n\n".join(paragraphs), title="Acme Widgets: what to expect") != "clean"
+
+
+def test_it_quotes_the_sentence_that_tells(opinion):
+    opinion(0.8)
+    telling = "The quarter, now that we have seen it, was far better than feared."
+    (found,) = findings(f"{NOTHING}{MORE} {telling} Parking is free on the site.")
+    assert (found.detector, found.quote) == ("gist", telling)
 
 
 def test_a_finding_that_it_sets_aside_stays_for_a_reviewer(opinion):
@@ -100,6 +128,6 @@ def test_the_report_does_not_credit_its_dismissals_to_a_reviewer(opinion, run, t
     pages = write_jsonl(tmp_path / "p.jsonl", [{"url": "https://a.example/1", "text": UNDATED}])
     done = run("audit", "run", pages, "--cases", cases, "--out", tmp_path / "r", "--workers", 1)
     said = " ".join(done.stdout.split())
-    assert "1 doubt about short pages was set aside" in said
+    assert "1 finding on short pages was set aside" in said
     assert "In review" not in said
     assert json.loads((tmp_path / "r/summary.json").read_text())["decisions"]["dismissed"] == 0

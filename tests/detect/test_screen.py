@@ -30,10 +30,8 @@ FORECASTS = [
     "Acme Widgets\n\n| Quarter | EPS estimate | Actual |\n"
     "| --- | --- | --- |\n| Q2 2026 | {eps} | |",
     "Acme Widgets reports on Wednesday. Revenue ${sales} million, EPS ${eps}.",
+    "Analysten erwarten von Acme Widgets im zweiten Quartal 2026 einen Gewinn von {eps} Dollar.",
 ]
-GERMAN = (
-    "Analysten erwarten von Acme Widgets im zweiten Quartal 2026 einen Gewinn von {eps} Dollar."
-)
 PIECES = [
     *("Acme Widgets", "(ACME)", "Bolt Corp", "reported", "expects", "beat", "estimates", "EPS"),
     *("revenue", "of", ", which", "from", "Q2 2026", "second quarter", "three months ended"),
@@ -47,7 +45,7 @@ REPORTED = "Acme Widgets reported Q2 2026 earnings of $0.47 per share."
 
 
 @given(
-    st.lists(st.sampled_from(FORECASTS), min_size=1, max_size=3) | st.just([GERMAN]),
+    st.lists(st.sampled_from(FORECASTS), min_size=1, max_size=3),
     st.integers(2, 999),
     st.integers(1_000, 9_999),
     st.sampled_from([{}, {"published_at": "2026-07-28"}, {"title": "Acme Widgets"}]),

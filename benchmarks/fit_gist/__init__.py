@@ -1,0 +1,1 @@
+"""Fits the `gist` models to the written pages. Needs the `fit` extra."""
