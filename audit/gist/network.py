@@ -70,7 +70,9 @@ class Network:
         return total
 
     def _layer(self, name: str, inputs: Matrix) -> Matrix:
-        return inputs @ self._arrays[f"{name}.weight"].T + self._arrays[f"{name}.bias"]
+        # Not "@", whose threads would spin beside every worker process.
+        product: Matrix = np.einsum("...i,oi->...o", inputs, self._arrays[f"{name}.weight"])
+        return product + self._arrays[f"{name}.bias"]
 
 
 def _with_neighbours(rows: Matrix, distance: int) -> Matrix:
