@@ -1,4 +1,4 @@
-"""A short page word by word, with what the rules read at each word: the network's input.
+"""A short text word by word, with what the rules read at each word: the network's input.
 
 The answers reach it only through the rules' facts and findings, which pass over forecasts.
 """
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from audit.findings import Finding, Verdict
 from audit.gist.leads import leads_in, looks_ahead
 from audit.gist.stand_ins import StandIn, StandIns, when
-from audit.gist.traits import channel_of, page_setting
+from audit.gist.traits import channel_of, page_setting, signs_of
 from audit.reading.amounts import Amount
 from audit.reading.dates import WrittenDate
 from audit.reading.dossier import Dossier
@@ -23,6 +23,7 @@ _WORD = re.compile(r"[a-z]+|\d+|([^\sa-z\d])\1*")
 _ID_IN_URL = re.compile(r"\b(?=[a-z]*\d)[a-z\d]{5,}\b")
 _DAYS_FROM_CUTOFF = (-400, -250, -120, -60, -14, -1, 0, 1, 2, 4, 10, 45, 75, 120, 250)
 _FARTHEST_QUARTER = 5
+_SETTING = 2  # sentences on either side
 
 
 class Word(NamedTuple):
@@ -43,14 +44,22 @@ class Outline(NamedTuple):
 class Outliner:
     def __init__(self, dossier: Dossier, findings: list[Finding]) -> None:
         self._dossier, self._stand_ins = dossier, StandIns(dossier)
+        self._findings = findings
         self._flags = [one for one in findings if one.verdict is not Verdict.CLEAN]
 
-    def outline(self, sentences: Iterable[Sentence], signs: set[str]) -> Outline:
-        page, notes = self._dossier.page, signs | page_setting(self._dossier)
+    def outline(self, sentences: Iterable[Sentence]) -> Outline:
+        page = self._dossier.page
+        notes = signs_of(self._dossier, self._findings) | page_setting(self._dossier)
         if page.written_on:
             source = "by metadata" if page.is_dated_by_metadata else "by dateline"
             notes |= {self._days(page.written_on), source}
         return Outline([self._passage(one) for one in sentences], sorted(notes))
+
+    def excerpt(self, sentence: Sentence) -> Outline:
+        """A long page cut down to a short one: its title, its lead, and one sentence's setting."""
+        page = self._dossier.page
+        head = (*page.title.opening(0), *page.text.opening(0))
+        return self.outline(dict.fromkeys((*head, *sentence.around(_SETTING))))
 
     def _passage(self, sentence: Sentence) -> Passage:
         found = dict(self._words(sentence)) or {0: Word(".", [])}

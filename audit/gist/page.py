@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from audit.findings import Finding, Verdict, verdict_of
+from audit.findings import Finding, Verdict
 from audit.gist.leads import LATER_LEADS, is_foreign_forecast, leads_in, looks_ahead
 from audit.gist.model import Evidence
 from audit.gist.network import fitted_network
 from audit.gist.outline import Outline, Outliner
 from audit.gist.stand_ins import is_footer
-from audit.gist.traits import Traits, page_setting
+from audit.gist.traits import Traits, page_setting, signs_of
 from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
 from audit.reading.names import Subject
@@ -49,7 +49,7 @@ class Gist:
 
     @property
     def evidence(self) -> Evidence:
-        signs = self._of_findings()
+        signs = signs_of(self._dossier, self._findings)
         verdicts = [sign for sign in signs if sign.startswith(_VERDICTS)]
         coarse = filter(_COARSE.fullmatch, self._traits)
         return Evidence(
@@ -63,8 +63,7 @@ class Gist:
 
     @cached_property
     def outline(self) -> Outline:
-        outliner = Outliner(self._dossier, self._findings)
-        return outliner.outline(self._sentences, self._of_findings())
+        return Outliner(self._dossier, self._findings).outline(self._sentences)
 
     @cached_property
     def _traits(self) -> set[str]:
@@ -92,22 +91,6 @@ class Gist:
                 yield from (f"last: {mark}" for mark in marks)
             follows_forecast |= in_text and page.read(sentence).stances.only_forecasts
 
-    def _of_findings(self) -> set[str]:
-        """What the rules made of the page. That means less where they had no answer."""
-        dossier, findings = self._dossier, self._findings
-        blind = "" if dossier.figures else " blind"
-        of_page = {
-            verdict_of(findings) + blind: True,
-            "other figures": dossier.contradicts_answer,
-            "preliminary": dossier.announces_early,
-            "settled": dossier.is_settled,
-            "two figures": dossier.has_two_figures,
-            "a figure": self._has_figure,
-            **{f"{one.detector} {one.verdict}{blind}": True for one in findings},
-            **{f"{one.where} {one.verdict}": True for one in findings},
-        }
-        return {f"rules: {name}" for name, holds in of_page.items() if holds}
-
     @property
     def is_whole(self) -> bool:
         """Whether all of the page was weighed. A long sidebar is not."""
@@ -126,7 +109,7 @@ class Gist:
     def is_anchored(self) -> bool:
         """Whether anything ties it to this year. Last year's report reads just like this year's."""
         return (
-            self._has_figure
+            any(fact.match for fact in self._dossier.facts)
             or self._dossier.dating.era is Era.CURRENT
             or (self._dossier.dating.is_recent and any(f.is_addition for f in self._dossier.facts))
             or any(found & LATER_LEADS for found in self.leads.values())
@@ -144,10 +127,6 @@ class Gist:
             for part in (dossier.page.title, dossier.page.text)
             for year, at in dossier.page.years(part)
         )
-
-    @property
-    def _has_figure(self) -> bool:
-        return any(fact.match for fact in self._dossier.facts)
 
     def passage(self, is_pressed: bool) -> Sentence | None:
         """The lead that weighs most, or else a sentence with a time, or if pressed any sentence.

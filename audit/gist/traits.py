@@ -1,8 +1,9 @@
-"""A sentence reduced to traits that mean the same for every company and date. Blind to answers."""
+"""A page and its sentences reduced to traits that mean the same for every company and date."""
 
 import re
 from itertools import chain, combinations, pairwise
 
+from audit.findings import Finding, verdict_of
 from audit.gist.stand_ins import StandIns, when
 from audit.reading.dossier import Dossier
 from audit.reading.sentence import Sentence
@@ -25,7 +26,25 @@ def page_setting(dossier: Dossier) -> set[str]:
     return {f"page: {name}" for name, is_so in holds.items() if is_so}
 
 
+def signs_of(dossier: Dossier, findings: list[Finding]) -> set[str]:
+    """What the rules made of the page. That means less where they had no answer."""
+    blind = "" if dossier.figures else " blind"
+    of_page = {
+        verdict_of(findings) + blind: True,
+        "other figures": dossier.contradicts_answer,
+        "preliminary": dossier.announces_early,
+        "settled": dossier.is_settled,
+        "two figures": dossier.has_two_figures,
+        "a figure": any(fact.match for fact in dossier.facts),
+        **{f"{one.detector} {one.verdict}{blind}": True for one in findings},
+        **{f"{one.where} {one.verdict}": True for one in findings},
+    }
+    return {f"rules: {name}" for name, holds in of_page.items() if holds}
+
+
 class Traits:
+    """Blind to answers."""
+
     def __init__(self, dossier: Dossier) -> None:
         self._page, self._subjects, self._placing = dossier.page, dossier.subjects, dossier.placing
         self._stand_ins = StandIns(dossier)

@@ -1,7 +1,8 @@
 """What the models' opinions do to the rules' findings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from heapq import nlargest
 from itertools import islice
 
 from audit.detectors.dates import is_refuted
@@ -10,6 +11,7 @@ from audit.detectors.later_event import DOUBT_OF_DAY, LOGGED
 from audit.findings import SET_ASIDE, Finding, Severity, Verdict, verdict_of
 from audit.gist.leads import leads_in
 from audit.gist.model import likelihood
+from audit.gist.outline import Outliner
 from audit.gist.page import LONGEST, Gist
 from audit.gist.plainness import says_so_plainly
 from audit.gist.sentences import Passing
@@ -37,10 +39,11 @@ _UPHOLDS, _UPHOLDS_PROOF, _UPHOLDS_PLAIN = 0.8, 0.5, 0.3  # below these, a leak 
 _CONFIRMS = 0.9  # above this, a suspect page leaks
 _CONVICTS = 0.93  # and above this, one with no finding
 # For a sentence of a long page:
-_SENTENCE_SUSPECTS = 0.9  # above this, a page with no finding is suspect
-_SENTENCE_UPHOLDS = 0.1  # below this, a leak is only suspect
-_SENTENCE_CONFIRMS = 0.97  # above this, a suspect page leaks
-_MOST_SENTENCES = 200
+_SENTENCE_SUSPECTS = 0.8  # above this, a page with no finding is suspect
+_SENTENCE_UPHOLDS = 0.5  # below this, a leak is only suspect
+_SENTENCE_CONFIRMS = 0.9  # above this, a suspect page leaks
+_MOST_SENTENCES, _MOST_EXCERPTS = 200, 3
+_SURE = 0.97  # the linear model needs no second reader beyond this, either way
 
 _LIKE_LATER = "The page reads as if written after the report."
 _LIKE_EARLIER = "Yet the page does not read as if written after the report."
@@ -70,7 +73,7 @@ def weighed(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
         return _as_a_whole(dossier, findings)
     if any(one.detector in RULES for one in findings):
         return _by_their_sentences(dossier, findings)
-    return [*findings, *_in_passing(dossier)]
+    return [*findings, *_in_passing(dossier, findings)]
 
 
 def _by_their_sentences(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
@@ -83,26 +86,35 @@ def _by_their_sentences(dossier: Dossier, findings: list[Finding]) -> list[Findi
     quoted = passing.quoted(of_rules)
     if verdict_of(findings) is Verdict.LEAK:
         is_upheld = says_so_plainly(dossier) or any(
-            likelihood("sentence", passing.evidence(one)) > _SENTENCE_UPHOLDS for one in quoted
+            chance > _SENTENCE_UPHOLDS for chance, _ in _likeliest(dossier, findings, quoted)
         )
         return findings if is_upheld else _doubted(findings)
-    is_sure = any(
-        passing.is_dated(one) and likelihood("sentence", passing.evidence(one)) > _SENTENCE_CONFIRMS
-        for one in quoted
-    )
+    dated = _likeliest(dossier, findings, filter(passing.is_dated, quoted))
+    is_sure = any(chance > _SENTENCE_CONFIRMS for chance, _ in dated)
     return _confirmed(findings) if is_sure and _may_convict(dossier) else findings
 
 
-def _in_passing(dossier: Dossier) -> Iterable[Finding]:
+def _in_passing(dossier: Dossier, findings: list[Finding]) -> Iterable[Finding]:
     """For a long page in which the rules found nothing."""
-    passing = Passing(dossier)
-    chances = {
-        one: likelihood("sentence", passing.evidence(one))
-        for one in islice(passing.in_long_page(), _MOST_SENTENCES)
-    }
-    likeliest = max(chances, key=chances.__getitem__, default=None)
-    if likeliest and chances[likeliest] > _SENTENCE_SUSPECTS and not dossier.announces_early:
-        yield _guessed(dossier, likeliest, Verdict.SUSPECT)
+    sentences = islice(Passing(dossier).in_long_page(), _MOST_SENTENCES)
+    for chance, sentence in _likeliest(dossier, findings, sentences):
+        if chance > _SENTENCE_SUSPECTS and not dossier.announces_early:
+            return [_guessed(dossier, sentence, Verdict.SUSPECT)]
+    return []
+
+
+def _likeliest(
+    dossier: Dossier, findings: list[Finding], sentences: Iterable[Sentence]
+) -> Iterator[tuple[float, Sentence]]:
+    """The few that the linear model ranks first, read again in their setting."""
+    passing, outliner = Passing(dossier), Outliner(dossier, findings)
+    evidence = {one: passing.evidence(one) for one in sentences}
+    chances = {one: likelihood("sentence", found) for one, found in evidence.items()}
+    for one in nlargest(_MOST_EXCERPTS, chances, key=chances.__getitem__):
+        if 1 - _SURE < chances[one] < _SURE:
+            yield likelihood("sentence", evidence[one], outliner.excerpt(one)), one
+        else:
+            yield chances[one], one
 
 
 def _as_a_whole(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
