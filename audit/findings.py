@@ -57,6 +57,10 @@ class Finding:
     note: str = ""
 
 
+def is_set_aside(finding: Finding) -> bool:
+    return finding.decision == "dismissed" and finding.note == SET_ASIDE
+
+
 def finding_id(case_id: str, url: str, detector: str, quote: str) -> str:
     """An id that leaves out offsets and row numbers, so that it survives a rescan."""
     return finding_ids(case_id, url, [detector])(quote)[0]

@@ -9,7 +9,7 @@ import numpy as np
 
 from audit.engine.auditor import Auditor
 from audit.engine.corpus import check_captures, page_id_of
-from audit.engine.withholding import is_withheld
+from audit.engine.withholding import is_withheld, verdict_for_serving
 from audit.findings import Verdict
 from snapshot.cases import Case
 from snapshot.corpus import Corpus
@@ -56,11 +56,12 @@ def page_lists(
             continue
         entry, share = by_page_id[row.page_id], cleaned[row.case_id]
         share.decided.update(finding.id for finding in row.findings if finding.decision)
+        verdict = verdict_for_serving(row.findings)
         if is_withheld(row.findings, entry.basis, strict):
             kept[row.case_id][entry.id] = False
-            share.withheld[row.verdict] += 1
+            share.withheld[verdict] += 1
         else:
-            share.suspects_kept += row.verdict is Verdict.SUSPECT
+            share.suspects_kept += verdict is Verdict.SUSPECT
             share.warnings += any(
                 f.verdict is Verdict.CLEAN and not f.decision for f in row.findings
             )

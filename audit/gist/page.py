@@ -102,8 +102,12 @@ class Gist:
         return len(self._dossier.page.text) >= _FEWEST_SENTENCES
 
     @property
-    def has_dated_figure(self) -> bool:
-        return any(f.is_own and f.match and f.names_its_year for f in self._dossier.facts)
+    def has_placed_figure(self) -> bool:
+        """Whether the company's figure is the answer's, beside a year or the quarter's name."""
+        matching = (fact for fact in self._dossier.facts if fact.is_own and fact.match)
+        return any(
+            fact.names_its_year or (fact.may_be_target and fact.claim.period) for fact in matching
+        )
 
     @property
     def is_anchored(self) -> bool:

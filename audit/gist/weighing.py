@@ -132,7 +132,7 @@ def _as_a_whole(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
     is_proved = verdict is Verdict.LEAK and (
         dossier.is_settled or dossier.has_two_figures or is_dated
     )
-    if chance < _DISMISSES and gist.has_context and not (is_proved or gist.has_dated_figure):
+    if chance < _DISMISSES and gist.has_context and not (is_proved or gist.has_placed_figure):
         return [_dismissed(one) if one.detector in RULES else one for one in findings]
     is_upheld = chance >= _UPHOLDS_PROOF and (is_proved or not gist.has_context)
     return findings if is_upheld else _doubted(findings)

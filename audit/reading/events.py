@@ -42,6 +42,7 @@ _RAN_OUT = re.compile(r"(?<! be)(?<! have) (?:passed|expired|lapsed) (?:on|at) "
 _VERB_REACH = 110
 _TO_ITS_DATE = 24  # from "through"
 _SPEECH, _SPEECH_REACH = ("said", "wrote", "added"), 36  # further on, the date is of what was said
+_ANNOUNCED = (*_SPEECH, "announced", "approved", "confirmed", "ordered", "booked")
 _MONTHS_AHEAD = 5
 _TELLS_WHEN = re.compile(
     r"(?:^|(?:\b(?:on|in|of|am|le|el|il|op|em|den|from|since|held|last|took effect)|[a-z]{3}ed"
@@ -128,6 +129,7 @@ def _is_past(page: Page, sentence: Sentence, written: WrittenDate) -> bool:
             len(between)
             > (_SPEECH_REACH if text.endswith(_SPEECH, 0, max(before)) else _VERB_REACH)
             or _TURNS_TO_PLAN.search(between)
+            or (" between " in between and text.endswith(_ANNOUNCED, 0, max(before)))
             or (sentence.find(FORECASTS, max(before), start) and not between.endswith(" on "))
         ):
             return False

@@ -39,9 +39,13 @@ _WE_REVISE = re.compile(
 )
 _BY_GAP = re.compile(r" (?:above|below|ahead of) (?:our|my) ")
 _OF_RESULTS = TOPICS | FORECASTS | cues("per_share", "beat", "difference", "compare", "base")
-_OF_QUARTER = re.compile(r"(?: [\w-]+){0,2}?[ -](?:quarter|q[1-4]|period|year|half|season|total)")
+_OF_QUARTER = re.compile(
+    r"(?: [\w-]+){0,2}?[ -](?:quarter|q[1-4]|period|year|half|season|total|gain|surplus|haul)"
+)
 _NOUN = re.compile(r" [a-z-]{4}")
-_PLURAL = re.compile(r"(?: [a-z]{4,})? (?!dollars|euros|this)[a-z]{2,}[^su\W]s\b")
+_UNIT = re.compile(
+    r"(?: [a-z]+)? (?:miles|acres|hours|tons|barrels|gallons|units|people|passengers|users)\b"
+)
 _PAYOUT = re.compile("dividend|distribution|payout")
 _ROUGHLY = re.compile(r" ?(?:(?:about|around|roughly|nearly|almost|approximately|some|just) )?")
 
@@ -161,7 +165,7 @@ def _sizes_something_else(sentence: Sentence, amount: Amount) -> bool:
     if amount.unit:
         has_article = text.endswith((" a ", " an "), 0, amount.start)
         return has_article and amount.is_scaled and bool(_NOUN.match(text, amount.end))
-    return bool(_PLURAL.match(text, amount.end))
+    return bool(_UNIT.match(text, amount.end))
 
 
 def _is_adjusted(sentence: Sentence, amount: Amount, floor: int) -> bool | None:

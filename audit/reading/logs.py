@@ -18,6 +18,8 @@ _ROW = re.compile(r"\n([^\n]{1,300}+)(?=\n|\Z)")
 _ITEM = re.compile(r"\n{1,2}([^\n]{1,300}+)(?=\n|\Z)")
 _HEADINGS = any_of(expand(word_file("en")["frames"]["past_heading"]))
 _PAST_HEADING = re.compile(rf"\n[#* ]{{0,6}}{_HEADINGS}[*: ]{{0,3}}(?=\n)")
+_COLUMNS = any_of(expand(word_file("en")["frames"]["past_column"])).replace("[ -]", r"\W{1,3}")
+_PAST_COLUMN = re.compile(rf"\W{{1,4}}{_COLUMNS}\b")
 _LABELS = any_of(expand(word_file("en")["frames"]["past_label"]))
 # A label and its value, or the time at which a headline came in: "Nov-17-26 08:00AM".
 _PAST_LINE = re.compile(
@@ -28,11 +30,14 @@ _UNFILLED = re.compile(
     r"\b(?:tb[ad]|pending|upcoming|scheduled|expected|due|est|forecast)\b|[^*]\*(?!\*)"
     r"|[|\t] *(?:-+|n/?a)? *\|$|[|\t ](?:-+|\?|n/?a|nan) *$"
 )
-_LABELLED = re.compile(r"[a-z ]{8,30}: [^|\t]*$")  # a note below the rows
+_LABELLED = re.compile(r"(?:[a-z ]{8,30}:|next) [^|\t]*$")  # a note below the rows
 _GAP = re.compile(r"[|\t] *(?:-+|\?|n/?a)? *[|\t]")
 _CELL_END = re.compile(r"[|\t;]|,(?=\S)(?!\d{3}\b)|  +|\.\d+ (?=\d)")
 _CAPTION = 200
-_OF_PLANS = re.compile("forecast|predict|project(?:ed|ion)|upcoming|strike|expir|holiday")
+_OF_PLANS = re.compile(
+    "forecast|predict|project(?:ed|ion)|upcoming|anticipated|subject to|strike|expir|holiday"
+)
+_OF_CALENDAR = re.compile("calendar|schedule|upcoming")
 _NO_VALUE = re.compile(r"""reported\w*["']: ?["']?(?:none|null)""")
 _SLASHED = re.compile(r"(\d\d?)[-/](\d\d?)[-/]")
 _FIELD_NAMES = any_of(expand(word_file("en")["frames"]["past_field"])).replace("[ -]", "[ _]?")
@@ -60,36 +65,44 @@ def logged_days(page: Page) -> Iterator[Entry]:
     for part in (page.text, page.surroundings):
         lines = f"\n{part.lower}"
         for header in _HEADER.finditer(lines):
-            if _heads_log(header[0]) and not _is_of_plans(page, part, header):
-                yield from _rows(part, header)
+            is_log = _heads_log(header[0])
+            if (is_log or _opens_with_past(header[0])) and not _is_of_plans(page, part, header):
+                yield from _rows(part, header, first_column_only=not is_log)
         for heading in _PAST_HEADING.finditer(lines):
-            yield from _listed(part, heading.end() - 1)
+            if "upcoming" not in _line_above(part, heading.start())[:20]:  # as tabs stand
+                yield from _listed(part, heading.end() - 1)
         for line in _PAST_LINE.finditer(lines):
-            yield from _dated(part, line.start(), line[0][1:])
+            above = part.lower[max(0, line.start() - _CAPTION) : line.start()]
+            if not _OF_CALENDAR.search(f"{page.title.lower} {above}"):
+                yield from _dated(part, line.start(), line[0][1:])
         if "{" in part.lower:
             yield from _fields(part)
 
 
 def _heads_log(line: str) -> bool:
     words = set(_WORD.findall(line))
+    is_log = words.isdisjoint(_word_sets("prose")[0]) and any(
+        wanted <= words for wanted in _word_sets("log")
+    )
+    return is_log and not any(wanted <= words for wanted in _word_sets("timetable"))
 
-    def holds(kind: str) -> bool:
-        return any(wanted <= words for wanted in _word_sets(kind))
 
-    if not words.isdisjoint(_word_sets("prose")[0]):
-        return False
-    return holds("past_column") or (holds("log") and not holds("timetable"))
+def _opens_with_past(line: str) -> bool:
+    return bool(_PAST_COLUMN.match(line)) and len(_CELL_END.findall(line)) > 1
 
 
 def _is_of_plans(page: Page, part: Part, header: re.Match[str]) -> bool:
     if "rating" in header[0]:
         return False  # brokers' "forecasts" bear the day on which they were made
-    at = header.start()
-    above = part.lower[max(0, at - _CAPTION) : at].rstrip().rpartition("\n")[2]
+    above = _line_above(part, header.start())
     return bool(_OF_PLANS.search(above) or "predict" in page.title.lower)
 
 
-def _rows(part: Part, header: re.Match[str]) -> Iterator[Entry]:
+def _line_above(part: Part, at: int) -> str:
+    return part.lower[max(0, at - _CAPTION) : at].rstrip().rpartition("\n")[2]
+
+
+def _rows(part: Part, header: re.Match[str], first_column_only: bool) -> Iterator[Entry]:
     at, needs_every_cell = header.end() - 1, "implied" in header[0]
     ends_with_filed = header[0].rstrip(" |").endswith("filed")  # after the period that it is for
     rows: list[tuple[re.Match[str], WrittenDate]] = []
@@ -97,6 +110,8 @@ def _rows(part: Part, header: re.Match[str]) -> Iterator[Entry]:
     while (row := _ROW.match(part.lower, at)) and spare >= 0:
         at = row.end()
         days = [one for one in find_dates(row[1], part.vocabulary) if one.day]
+        if first_column_only:
+            days = [one for one in days if one.start <= len("| ")]
         if days and all(one.year for one in days) and not _LABELLED.match(row[1]):
             earliest = min(days, key=lambda one: one.in_year(one.year or 0))
             rows.append((row, days[-1] if ends_with_filed else earliest))

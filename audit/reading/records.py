@@ -8,13 +8,14 @@ from audit.reading.table import CAPTION, LONGEST_ROW, Table
 from audit.reading.text import Part
 
 _LABELS = 80  # characters
-_FLAT = r"[^{}\[\]]{1,400}+"
-# With the objects that its keys hold, since the period often stands a level above the figures.
-_NESTED = rf"(?>{_FLAT}\{{{_FLAT}\}}){{1,12}}+[^{{}}\[]{{0,400}}+"
-_OBJECT = re.compile(rf"\{{(?:[^{{}}]{{10,1200}}+|{_NESTED})\}}")
-# As programs write them, with keys in lower or camel case: "fiscalDateEnding: 2026-06-30".
+_OBJECT = re.compile(r"\{[^{}]{10,1200}+\}")
+# An object with others as its values, since the period often stands a level above the figures.
+_FLAT = r"[^{}]{1,400}+"
+_VALUE = rf"(?<![\[,] )(?<![\[,])\{{{_FLAT}\}}"  # unlike an item of a list
+_NESTED = re.compile(rf"\{{(?>{_FLAT}{_VALUE}){{1,12}}+[^{{}}]{{0,400}}+\}}")
 _KEY_LINE = r"[a-z]\w{1,40}: [^\n]{1,60}+(?:\n|\Z)"
 _YAML = re.compile(rf"^ {{0,12}}(?:- )?{_KEY_LINE}(?> {{0,12}}{_KEY_LINE}){{2,30}}+", re.MULTILINE)
+_PROGRAMS_KEY = re.compile(r"[a-z][A-Z_]\w+: ")  # "reportedEPS: ", unlike a person's list
 _XML = re.compile(r"(?><\w{1,40}>[^<>]{0,60}+</\w{1,40}>\s{0,20}+){3,30}+")
 _SERIES = re.compile(
     r"""(?>(?:20\d\d[-/ ]?q?[\d-]{1,5}|q[1-4][ '-]{1,2}(?:fy)?\d{2,4})["']?"""
@@ -30,20 +31,26 @@ _LIST = re.compile(
 def find_records(part: Part) -> Iterator[Table]:
     text = part.lower
     if '":' in text or "':" in text:
-        for found in _OBJECT.finditer(text):
-            key = text[max(0, found.start() - 40) : found.start()].rpartition("}")[2]
-            yield Table(found.start(), key, [], [found.span()], ":")
+        for found in (*_NESTED.finditer(text), *_OBJECT.finditer(text)):
+            yield _record(text, found, after="}")
         yield from _parallel_lists(part)
     for found in _XML.finditer(text) if "</" in text else ():
-        yield Table(found.start(), "", [], [found.span()], ":")
+        yield _record(text, found, after="</")
     if _MAY_HOLD_SERIES.search(text):
         for found in _YAML.finditer(part.folded):
-            yield Table(found.start(), "", [], [found.span()], ":")
+            if _PROGRAMS_KEY.search(found[0]):
+                yield _record(text, found, after=": ")
         for found in _SERIES.finditer(text):
             label = text[max(0, found.start() - 60) : found.start()].rstrip().rpartition("\n")[2]
             end = found.start() + min(len(found[0].rstrip()), LONGEST_ROW)
             if found[0].count(":") > 1 or text[end : end + 1] in ("", "\n", "}"):
                 yield Table(found.start(), label, [], [(found.start(), end)], ":")
+
+
+def _record(text: str, found: re.Match[str], after: str) -> Table:
+    """Its caption is its key: what stands between the last record's end and itself."""
+    key = text[max(0, found.start() - 40) : found.start()].rpartition(after)[2]
+    return Table(found.start(), key, [], [found.span()], ":")
 
 
 def _parallel_lists(part: Part) -> Iterator[Table]:

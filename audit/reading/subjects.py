@@ -31,7 +31,7 @@ _SOURCE = re.compile(
 )
 _RIVALS_ACT = re.compile(
     r"(?:(?:some|several|most|many|its|two) (?:of its )?)?(?:peers|rivals|competitors) "
-    r"(?:have|had|[a-z]+ed)\b"
+    r"(?:have|had|[a-z]+ed) (?:(?!but |and |while |with |after )[\w-]+ ){0,5}"
 )
 # After "the fund sold shares of Acme", "the company" is Acme.
 _HOLDING = re.compile(r"(?:shares of|(?:stake|position|holdings) in) $")
@@ -134,7 +134,7 @@ class Subjects:
     def named_at(self, sentence: Sentence, at: int) -> Subject | None:
         """The subject at a point, where the sentence itself names one."""
         names = self.names(sentence)
-        if _RIVALS_ACT.match(sentence.lower) and not self.acts_in(sentence):
+        if _RIVALS_ACT.fullmatch(sentence.lower, 0, at):
             return Subject.OTHER
         if not names:
             return None

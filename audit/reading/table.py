@@ -15,6 +15,10 @@ _WRAPPED = re.compile(
     r"""\{ ?["']raw["']: ?([^,{}]{1,24})(?:, ?["']fmt["']: ?(["']20\d\d-[^,{}]{1,24}))?[^{}]*\}"""
 )
 _INNER = re.compile(r"""["']([^"']{1,40})["']: ?\{([^{}]*)\}""")
+_GROUPS_FIGURES = re.compile(
+    r"(?i)eps|earnings|revenues?|sales|net.?income|actuals?|reported|estimates?|consensus"
+)
+_YEAR = re.compile(r"\b20\d\d\b")
 _KEY = re.compile(r"""["']([^"']{1,40})["']:""")
 _ELEMENT = re.compile(r"<(\w+)>([^<>]*)</\w+>")
 
@@ -56,7 +60,9 @@ class Table(NamedTuple):
 
 
 def _prefixed(inner: re.Match[str]) -> str:
-    """ "eps": {"actual": 1} is read as "eps actual": 1."""
+    """ "eps": {"actual": 1} is read as "eps actual": 1. Any other object speaks for itself."""
+    if not _GROUPS_FIGURES.fullmatch(inner[1]) or _YEAR.search(inner[2]):
+        return ""
     return _KEY.sub(lambda key: f'"{inner[1]} {key[1]}":', inner[2])
 
 

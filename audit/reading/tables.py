@@ -169,10 +169,12 @@ class TableReader:
         )
         year = _BARE_YEAR.fullmatch(row.text)
         month = self._words.months.get(row.text.strip())
-        is_of_time = row.period or row.date or year or month or not row.text.strip()
+        is_of_time = row.period or row.date or year or not row.text.strip()
+        is_of_month = month and self._caption.cues & METRICS
         is_by_shape = claim.stance is Stance.REPORTED and not self._table.separator
         is_told = "reported" in own or is_by_shape
-        if named is None and (is_of_time or is_told or (column.period and self._lists_companies)):
+        is_told |= self._lists_companies and "reported" in self._caption.cues
+        if named is None and (is_of_time or is_of_month or is_told):
             around = self._caption.cues & METRICS
             named = around if len(around) == 1 else cues()
             says_per_share = says_per_share or (is_small and not self._is_of_payouts())

@@ -40,7 +40,6 @@ _VALUE_LINE = re.compile(r"[-+$(]{0,3}\d[^\n]{0,20}(?:\n|$)")
 _SUBHEAD = re.compile(r"(?:[A-Z][A-Z'.,&-]+ ){2,12}(?=[A-Z]c?[A-Z]?[a-z])")  # run in, in capitals
 _STRUCK_OUT = re.compile(r"(?<=[: ]~~)[^~\n]{1,40}~~(?= ?[-$(]{0,2}\d)")  # and replaced by a figure
 _DOT_BETWEEN_FIGURES = re.compile(r" ~ (?<=\.\d\d ~ )(?=[^\d\n]{1,24}\d+\.\d)")
-_FIELD = re.compile(r"\w{2,40}: ")
 _PROSE_IN_JSON = re.compile(r'": ?"((?:[^" \n]{1,40}+ ){5}(?>[^"\\\n]|\\.)++)"')
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff]")
 
@@ -146,6 +145,6 @@ def _line_goes_on(text: str, line_end: int, next_line: int) -> bool:
         return True
     opening = text[next_line : next_line + 2]
     if opening.islower() and opening[0].isalpha() and text[line_end + 1] != "\n":
-        return not _FIELD.match(text, next_line)
+        return True
     is_next = next_line == line_end + 1
     return is_next and bool(_UNFINISHED_LINE.search(text, max(0, line_end - 7), line_end))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from audit.findings import SET_ASIDE, Finding, Verdict, verdict_of, worst
+from audit.findings import Finding, Verdict, is_set_aside, verdict_of, worst
 from audit.results import AttemptResult, PageResult, Results
 from snapshot.cases import Case
 from snapshot.errors import InputError
@@ -47,13 +47,13 @@ class Summary:
         decided = {
             one.id: one.decision
             for one in all_findings(self.results)
-            if one.decision and not _is_set_aside(one)
+            if one.decision and not is_set_aside(one)
         }
         return Counter(decided.values())
 
     @property
     def set_aside(self) -> int:
-        return len({one.id for one in all_findings(self.results) if _is_set_aside(one)})
+        return len({one.id for one in all_findings(self.results) if is_set_aside(one)})
 
     def rows(self) -> Iterator[tuple[PageResult, Verdict]]:
         for case in self.cases.values():
@@ -162,7 +162,3 @@ def _weigh(case: CaseSummary, verdict: Verdict, findings: Iterable[Finding]) -> 
         is_warning = finding.verdict is Verdict.CLEAN and finding.detector == PREANNOUNCEMENT
         if is_warning and not finding.decision:
             case.warnings[finding.id] = finding
-
-
-def _is_set_aside(finding: Finding) -> bool:
-    return finding.decision == "dismissed" and finding.note == SET_ASIDE

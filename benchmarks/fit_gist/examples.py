@@ -93,7 +93,7 @@ def grafts(pages: list[Labelled], rules: Screen) -> Iterator[Labelled]:
         if hosts and (quote := next(telling, None)):
             host = chance.choice(hosts)
             paragraphs = host.capture.text.split("\n\n")
-            paragraphs.insert(chance.randint(1, len(paragraphs)), quote)
+            paragraphs.insert(chance.randint(0, len(paragraphs)), quote)
             capture = replace(host.capture, text="\n\n".join(paragraphs))
             yield Labelled(capture, host.case_id, True, [quote])
 

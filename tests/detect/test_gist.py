@@ -7,6 +7,7 @@ import pytest
 import audit.screen
 from audit import Detector, Finding, Severity, Verdict
 from audit.detectors import installed_detectors
+from audit.engine.withholding import is_withheld
 from audit.gist import weighing
 from audit.review.decisions import Decision, Decisions
 from snapshot.captures import Basis
@@ -20,6 +21,7 @@ UNDATED = "Acme Widgets beat estimates in the second quarter." + MORE
 UNPLACED = "Acme Widgets earned $0.47 a share." + MORE
 BY_ONE_FIGURE = "Acme earned $0.47 a share in the second quarter."
 BY_TWO_FIGURES = "Acme earned $0.47 a share on revenue of $4.655 billion."
+BY_WORDS = "Acme beat estimates in the second quarter of 2026." + MORE
 LATER_DAY = "Acme Widgets sold a plant on August 12, 2026."
 PLAIN = "Acme Widgets reported Q2 2026 earnings of $0.47 per share."
 
@@ -48,7 +50,8 @@ def test_oblique_wording_is_found():
         (UNPLACED.removesuffix(MORE), "suspect", "suspect", "leak"),  # too little to go by
         (HINTED.removesuffix(MORE), "clean", "clean", "suspect"),
         (BY_ONE_FIGURE, "leak", "suspect", "leak"),
-        (BY_ONE_FIGURE + MORE, "leak", "clean", "leak"),
+        (BY_ONE_FIGURE + MORE, "leak", "suspect", "leak"),
+        (BY_WORDS, "leak", "clean", "leak"),
         (BY_TWO_FIGURES + MORE, "leak", "suspect", "leak"),
         (PLAIN, "leak", "leak", "leak"),
         (PLAIN + MORE, "leak", "suspect", "leak"),
@@ -93,6 +96,14 @@ def test_a_finding_that_it_sets_aside_stays_for_a_reviewer(opinion):
     assert "gist" in found.note
     confirmed = Decisions({found.id: Decision(found.id, "confirmed", "")})
     assert confirmed.apply([found])[0].decision == "confirmed"
+
+
+def test_a_leak_that_it_sets_aside_is_still_kept_from_an_agent(opinion):
+    opinion(0.0)
+    assert verdict(BY_WORDS) == verdict(UNPLACED) == "clean"
+    assert is_withheld(findings(BY_WORDS), Basis.VENDOR)
+    assert not is_withheld(findings(BY_WORDS), Basis.ARCHIVE)
+    assert not is_withheld(findings(UNPLACED), Basis.VENDOR)
 
 
 def test_it_lowers_nothing_on_a_page_that_it_did_not_read_whole(opinion):

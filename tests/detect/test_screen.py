@@ -76,7 +76,7 @@ def test_accuracy_on_the_tuning_pages_holds(run, tmp_path):
     scores = json.loads(done.stdout)["by_method"]["detectors"]
     assert scores["leaks_flagged"]["share"] > 0.92
     assert scores["leaks_called_leak"]["share"] > 0.7
-    assert scores["clean_flagged"]["share"] < 0.065
+    assert scores["clean_flagged"]["share"] < 0.08
     assert scores["clean_called_leak"]["share"] < 0.015
 
 

@@ -12,7 +12,7 @@ verdict = partial(support.verdict, without=["gist"], title="Acme Widgets (ACME)"
 
 TWINS = {
     "nested JSON": (
-        '{{"period": "{}", "eps": {{"actual": 0.47, "estimate": 0.44}}, "currency": "USD"}}',
+        '{{"period": "{}", "eps": {{"actual": 0.52, "estimate": 0.44}}, "currency": "USD"}}',
         "2026-06-30",
         "2025-06-30",
     ),
@@ -38,7 +38,7 @@ TWINS = {
         "0.47 | ",
     ),
     "a row for each company": (
-        "EPS\n\n| Company | {} |\n|---|---|---|\n| Acme Widgets | 0.40 | 0.47 |",
+        "Reported EPS\n\n| Company | {} |\n|---|---|---|\n| Acme Widgets | 0.40 | 0.47 |",
         "Q1 2026 | Q2 2026",
         "Q4 2025 | Q1 2026",
     ),
@@ -95,7 +95,11 @@ TWINS = {
         "should clear",
     ),
     "a dashed day": ("An officer sold shares on {}-18-2026.", "08", "07"),
-    "a span of days": ("A fund bought shares between {0} 6 and {0} 18, 2026.", "August", "July"),
+    "a span of days": (
+        "Acme Widgets {} between August 6 and August 18, 2026.",
+        "bought shares",
+        "announced a shutdown",
+    ),
     "a deadline": ("The deadline for claims {} on August 16, 2026.", "passed", "falls"),
     "a closing price": (
         "The options have {}, equal to the closing price of its stock on August 20, 2026.",
@@ -140,6 +144,14 @@ def test_only_the_first_twin_is_flagged(kind):
     [
         "A: August 5, 2026 (confirmed).",
         "Q2 2026 earnings: Aug 5, after close (confirmed)",
+        '{"period": "Q2 2026", "epsEstimate": 0.47, "previous": {"epsActual": 0.39}}',
+        '{"upcoming": {"date": "2026-06-30", "epsEstimate": 0.44}, '
+        '"latest": {"date": "2026-03-31", "epsActual": 0.39}}',
+        "consensus:\n  fiscalPeriod: Q2 2026\n  eps: 0.47\n  revenue: 4.655B",
+        "Monthly payout\n| Month | 2025 | 2026 |\n| May | 0.45 | 0.47 |\n| June | 0.45 | 0.47 |",
+        "| Trade date | Strike | Expiry | Volume |\n| 07/30 | 50 | 08/21/2026 | 1,200 |",
+        "Upcoming events\nPast events\nSeptember 10, 2026 Industrials Conference",
+        "Calendar\nSep-10-26 10:00AM Industrials conference",
         "The notes mature on March 1, 2030, with interest paid twice a year.",
         "It announced second quarter results will be issued after trading on August 5, 2026.",
         "It has moved its release from July 29 to Wednesday, August 5, 2026.",
@@ -150,6 +162,21 @@ def test_only_the_first_twin_is_flagged(kind):
 )
 def test_pages_from_before_the_cutoff(text):
     assert verdict(text) == "clean"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Acme Widgets second-quarter 2026 results top analyst expectations",
+        "Rivals struggled, but the company earned $0.47 a share in the second quarter of 2026.",
+        "Acme Widgets posted a $38.2 million gain for the second quarter of 2026.",
+        "In Q2 2026 Acme Widgets posted 0.47 excluding items.",
+        '{"earnings": {"fiscalDateEnding": "2026-06-30", "reportedEPS": 0.47}, '
+        '"meta": {"source": "consensus feed", "version": 2}}',
+    ],
+)
+def test_leaks_that_resemble_a_clean_twin(text):
+    assert verdict(text) == "leak"
 
 
 def test_a_word_of_forecasts_in_the_name_does_not_hide_a_table():
