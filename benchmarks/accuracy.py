@@ -2,17 +2,22 @@
 
 import argparse
 import hashlib
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from audit.answers import load_answers
 from audit.engine.auditor import Auditor
+from audit.engine.pages import page_lines
 from audit.evaluation.labels import load_labels
 from audit.evaluation.run import evaluate
 from audit.evaluation.scores import Outcome, by_method
+from audit.results import Unread
 from audit.screen import Screen
 from benchmarks.pages import LEAKSET, SHARED, WRITTEN
 from snapshot.cases import load_cases
+from snapshot.files import write_jsonl
 from snapshot.workers import Workers
 
 
@@ -23,8 +28,10 @@ class Setting(NamedTuple):
     content_only: bool = False
     with_answers: bool = True
     without: tuple[str, ...] = ()
+    only_openings: bool = False
 
 
+OPENING = 900  # characters
 HARDSET = SHARED / "hardset"
 SETTINGS = (
     Setting("`leakset`", LEAKSET, (0.96, 0.85, 0.04, 0.007)),
@@ -32,6 +39,7 @@ SETTINGS = (
     Setting("the same, no answers", LEAKSET, (0.60, 0.40, 0.06, 0.01), True, False),
     Setting("`leakset`, time detectors off", LEAKSET, (0.82, 0, 0.17, 1), without=("time",)),
     Setting("`hardset`", HARDSET, (0.90, 0.70, 0.10, 0.02)),
+    Setting("`leakset`, openings only", LEAKSET, content_only=True, only_openings=True),
 )
 BLIND = (
     Setting("written, short", WRITTEN / "blind", (0.90, 0.70, 0.10, 0.02)),
@@ -61,7 +69,22 @@ def outcomes_of(setting: Setting, held_out: bool, workers: Workers) -> list[Outc
         and not (setting.content_only and label.kind == "reaction")
     ]
     auditor = Auditor(Screen(cases, answers, setting.without), workers)
-    return evaluate(next(folder.glob("pages.*")), labels, auditor, setting.content_only)
+    pages = next(folder.glob("pages.*"))
+    with tempfile.TemporaryDirectory() as scratch:
+        if setting.only_openings:
+            write_jsonl(Path(scratch, "pages.jsonl"), openings(pages))
+            pages = Path(scratch, "pages.jsonl")
+        return evaluate(pages, labels, auditor, setting.content_only)
+
+
+def openings(path: Path) -> Iterator[dict[str, str]]:
+    """Each page cut after its first sentences, as a search result shows it."""
+    for line in page_lines(path):
+        assert not isinstance(line, Unread)
+        page = line.parse().capture
+        cut = page.text.rfind(". ", 0, OPENING) + 1 if len(page.text) > OPENING else 0
+        text = page.text[: cut or OPENING]
+        yield {"page_id": line.page_id, "url": page.url, "title": page.title, "text": text}
 
 
 def main() -> None:

@@ -23,7 +23,6 @@ _WORD = re.compile(r"[a-z]+|\d+|([^\sa-z\d])\1*")
 _ID_IN_URL = re.compile(r"\b(?=[a-z]*\d)[a-z\d]{5,}\b")
 _DAYS_FROM_CUTOFF = (-400, -250, -120, -60, -14, -1, 0, 1, 2, 4, 10, 45, 75, 120, 250)
 _FARTHEST_QUARTER = 5
-_SETTING = 2  # sentences on either side
 
 
 class Word(NamedTuple):
@@ -54,12 +53,6 @@ class Outliner:
             source = "by metadata" if page.is_dated_by_metadata else "by dateline"
             notes |= {self._days(page.written_on), source}
         return Outline([self._passage(one) for one in sentences], sorted(notes))
-
-    def excerpt(self, sentence: Sentence) -> Outline:
-        """A long page cut down to a short one: its title, its lead, and one sentence's setting."""
-        page = self._dossier.page
-        head = (*page.title.opening(0), *page.text.opening(0))
-        return self.outline(dict.fromkeys((*head, *sentence.around(_SETTING))))
 
     def _passage(self, sentence: Sentence) -> Passage:
         found = dict(self._words(sentence)) or {0: Word(".", [])}

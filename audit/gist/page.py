@@ -110,13 +110,17 @@ class Gist:
         )
 
     @property
+    def points_past_cutoff(self) -> bool:
+        return any(found & LATER_LEADS for found in self.leads.values())
+
+    @property
     def is_anchored(self) -> bool:
         """Whether anything ties it to this year. Last year's report reads just like this year's."""
         return (
             any(fact.match for fact in self._dossier.facts)
             or self._dossier.dating.era is Era.CURRENT
             or (self._dossier.dating.is_recent and any(f.is_addition for f in self._dossier.facts))
-            or any(found & LATER_LEADS for found in self.leads.values())
+            or self.points_past_cutoff
             or any(trait.startswith(_OF_THIS_YEAR) for trait in self._traits)
             or self._names_this_year
         )

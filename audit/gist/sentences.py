@@ -10,6 +10,7 @@ from itertools import combinations
 from audit.findings import Finding
 from audit.gist.leads import LATER_LEADS, OF_RESULTS, leads_in, looks_ahead
 from audit.gist.model import Evidence
+from audit.gist.outline import Outline, Outliner
 from audit.gist.stand_ins import StandIns
 from audit.gist.traits import Traits, page_setting
 from audit.reading.dates import WrittenDate
@@ -25,6 +26,7 @@ from audit.reading.updates import is_update, opens_update, update_offsets
 
 _LEAD = 2  # sentences that open a story, which the rules read in full
 _NEAR_NAME = 5  # sentences after the company's name, on a page about others
+_SETTING = 2  # sentences on either side
 _NEAR_YEAR = 300  # characters
 _EXACT_DIGITS = 3
 _CURRENT = frozenset(
@@ -34,8 +36,8 @@ _MAY_BE_CURRENT = frozenset(("<fiscal_quarter>", "<some_same_quarter>", "<some_n
 
 
 class Passing:
-    def __init__(self, dossier: Dossier) -> None:
-        self._dossier = dossier
+    def __init__(self, dossier: Dossier, findings: Iterable[Finding] = ()) -> None:
+        self._dossier, self._findings = dossier, list(findings)
         self._traits = Traits(dossier)
         self._named: dict[Part, list[int]] = {}
 
@@ -158,6 +160,12 @@ class Passing:
         traits |= {f"{one} & {time}" for one in around for time in times}
         traits |= {f"{one} & {other}" for one, other in combinations(sorted(around), 2)}
         return Evidence(traits, {f"setting: {one}" for one in setting})
+
+    def excerpt(self, sentence: Sentence) -> Outline:
+        """The page cut down to a short one: its title, its lead, and the sentence's setting."""
+        page = self._dossier.page
+        kept = (*page.title.opening(0), *page.text.opening(0), *sentence.around(_SETTING))
+        return Outliner(self._dossier, self._findings).outline(dict.fromkeys(kept))
 
     def _years_around(self, sentence: Sentence) -> Iterator[str]:
         years = self._dossier.page.years(sentence.part)

@@ -1,6 +1,6 @@
 """What the models' opinions do to the rules' findings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from heapq import nlargest
 from itertools import islice
@@ -11,10 +11,10 @@ from audit.detectors.later_event import DOUBT_OF_DAY, LOGGED
 from audit.findings import SET_ASIDE, Finding, Severity, Verdict, verdict_of
 from audit.gist.leads import leads_in
 from audit.gist.model import likelihood
-from audit.gist.outline import Outliner
 from audit.gist.page import LONGEST, Gist
 from audit.gist.plainness import says_so_plainly
 from audit.gist.sentences import Passing
+from audit.reading.dating import Era
 from audit.reading.dossier import Dossier
 from audit.reading.sentence import Sentence
 
@@ -33,17 +33,17 @@ _OF_ROWS = ("table-figure", "history-row", "quote-widget")
 # For a short page:
 _DISMISSES = 0.15  # below this, findings that prove nothing by themselves are set aside
 _SUSPECTS, _SUSPECTS_A_LINE = 0.3, 0.5  # above these, a page with no finding is suspect
-_SUSPECTS_OTHER_FIGURES = 0.6  # or above this, if its figures are not the answer's
+_SUSPECTS_AN_OLD_PAGE = 0.9  # or above this, if its figures or years are of another time
 _INSISTS = 0.45  # and above this even if no sentence names a time or a result
 _UPHOLDS, _UPHOLDS_PROOF, _UPHOLDS_PLAIN = 0.8, 0.5, 0.3  # below these, a leak is only suspect
 _CONFIRMS = 0.9  # above this, a suspect page leaks
 _CONVICTS = 0.93  # and above this, one with no finding
 # For a sentence of a long page:
-_SENTENCE_SUSPECTS = 0.8  # above this, a page with no finding is suspect
+_SENTENCE_SUSPECTS = 0.9  # above this, a page with no finding is suspect
 _SENTENCE_UPHOLDS = 0.5  # below this, a leak is only suspect
 _SENTENCE_CONFIRMS = 0.9  # above this, a suspect page leaks
 _MOST_SENTENCES, _MOST_EXCERPTS = 200, 3
-_SURE = 0.97  # the linear model needs no second reader beyond this, either way
+_NEAR = 4  # the network is asked where the linear odds are within this factor of the bar
 
 _LIKE_LATER = "The page reads as if written after the report."
 _LIKE_EARLIER = "Yet the page does not read as if written after the report."
@@ -82,39 +82,35 @@ def _by_their_sentences(dossier: Dossier, findings: list[Finding]) -> list[Findi
     is_plain = dossier.subjects.heads_page or dossier.dating.is_after_report
     if is_plain or any(one.detector in _OF_ROWS or LOGGED in one.reason for one in of_rules):
         return findings
-    passing = Passing(dossier)
+    passing = Passing(dossier, findings)
     quoted = passing.quoted(of_rules)
     if verdict_of(findings) is Verdict.LEAK:
-        is_upheld = says_so_plainly(dossier) or any(
-            chance > _SENTENCE_UPHOLDS for chance, _ in _likeliest(dossier, findings, quoted)
-        )
+        is_upheld = says_so_plainly(dossier) or _first_over(_SENTENCE_UPHOLDS, passing, quoted)
         return findings if is_upheld else _doubted(findings)
-    dated = _likeliest(dossier, findings, filter(passing.is_dated, quoted))
-    is_sure = any(chance > _SENTENCE_CONFIRMS for chance, _ in dated)
+    is_sure = _first_over(_SENTENCE_CONFIRMS, passing, filter(passing.is_dated, quoted))
     return _confirmed(findings) if is_sure and _may_convict(dossier) else findings
 
 
 def _in_passing(dossier: Dossier, findings: list[Finding]) -> Iterable[Finding]:
     """For a long page in which the rules found nothing."""
-    sentences = islice(Passing(dossier).in_long_page(), _MOST_SENTENCES)
-    for chance, sentence in _likeliest(dossier, findings, sentences):
-        if chance > _SENTENCE_SUSPECTS and not dossier.announces_early:
-            return [_guessed(dossier, sentence, Verdict.SUSPECT)]
-    return []
+    passing = Passing(dossier, findings)
+    sentences = islice(passing.in_long_page(), _MOST_SENTENCES)
+    likeliest = _first_over(_SENTENCE_SUSPECTS, passing, sentences)
+    if likeliest and not dossier.announces_early:
+        yield _guessed(dossier, likeliest, Verdict.SUSPECT)
 
 
-def _likeliest(
-    dossier: Dossier, findings: list[Finding], sentences: Iterable[Sentence]
-) -> Iterator[tuple[float, Sentence]]:
-    """The few that the linear model ranks first, read again in their setting."""
-    passing, outliner = Passing(dossier), Outliner(dossier, findings)
-    evidence = {one: passing.evidence(one) for one in sentences}
-    chances = {one: likelihood("sentence", found) for one, found in evidence.items()}
+def _first_over(bar: float, passing: Passing, sentences: Iterable[Sentence]) -> Sentence | None:
+    """Of the few that the linear model ranks first. A close one is read again in its setting."""
+    low, high = (bar / (bar + (1 - bar) * factor) for factor in (_NEAR, 1 / _NEAR))
+    chances = {one: likelihood("sentence", passing.evidence(one)) for one in sentences}
     for one in nlargest(_MOST_EXCERPTS, chances, key=chances.__getitem__):
-        if 1 - _SURE < chances[one] < _SURE:
-            yield likelihood("sentence", evidence[one], outliner.excerpt(one)), one
-        else:
-            yield chances[one], one
+        chance = chances[one]
+        if low < chance < high:
+            chance = likelihood("sentence", passing.evidence(one), passing.excerpt(one))
+        if chance > bar:
+            return one
+    return None
 
 
 def _as_a_whole(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
@@ -141,8 +137,9 @@ def _as_a_whole(dossier: Dossier, findings: list[Finding]) -> list[Finding]:
 def _guess(dossier: Dossier, gist: Gist, chance: float) -> Iterable[Finding]:
     """For a short page in which the rules found nothing."""
     floor = _SUSPECTS if gist.has_context else _SUSPECTS_A_LINE
-    if dossier.contradicts_answer:
-        floor = _SUSPECTS_OTHER_FIGURES
+    seems_old = dossier.dating.era is Era.SEEMS_EARLIER or dossier.is_about_earlier_quarter
+    if dossier.contradicts_answer or (seems_old and not gist.points_past_cutoff):
+        floor = _SUSPECTS_AN_OLD_PAGE
     is_pressed = chance > _INSISTS and gist.has_context
     if chance > floor and not dossier.announces_early and (passage := gist.passage(is_pressed)):
         is_sure = chance > _CONVICTS and passage in gist.leads and gist.has_context

@@ -81,6 +81,15 @@ def test_a_leak_set_into_a_preview_is_not_excused(leak, place):
     assert verdict("\n\n".join(paragraphs), title="Acme Widgets: what to expect") != "clean"
 
 
+def test_it_must_be_surer_of_a_page_whose_years_point_back(opinion):
+    story = "Acme Widgets has shown its hand on the second quarter.{} The plant runs two shifts."
+    old, undated = story.format(" It sees a good 2025."), story.format(" It sees a good year.")
+    opinion(0.8)
+    assert (verdict(old), verdict(undated)) == ("clean", "suspect")
+    opinion(0.95)
+    assert verdict(old) == "suspect"
+
+
 def test_it_quotes_the_sentence_that_tells(opinion):
     opinion(0.8)
     telling = "The quarter, now that we have seen it, was far better than feared."
