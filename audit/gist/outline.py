@@ -134,7 +134,7 @@ class Outliner:
                 if fact.match:
                     yield from (f"match {told}", f"match of {min(4, fact.match.digits)} digits")
         for one in self._flags:
-            if one.quote in sentence.quote or sentence.quote in one.quote:
+            if sentence.overlaps(one.quote):
                 yield from (f"quoted {one.verdict}", f"{one.detector} {one.verdict}")
 
 

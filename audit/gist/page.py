@@ -35,11 +35,7 @@ class Gist:
     def __init__(self, dossier: Dossier, findings: list[Finding]) -> None:
         self._dossier, self._findings = dossier, findings
         self._reader = Traits(dossier)
-        self._sentences = {
-            one: self._reader.of(one)
-            for part in dossier.page.parts
-            for one in part.opening(LONGEST)
-        }
+        self._sentences = [one for part in dossier.page.parts for one in part.opening(LONGEST)]
 
     @cached_property
     def leads(self) -> dict[Sentence, set[str]]:
@@ -69,7 +65,7 @@ class Gist:
     def _traits(self) -> set[str]:
         era = self._dossier.dating.era.value
         traits = {
-            *(trait for found in self._sentences.values() for trait in found),
+            *(trait for one in self._sentences for trait in self._reader.of(one)),
             *page_setting(self._dossier),
             *(f"lead: {lead}" for found in self.leads.values() for lead in found),
         }
@@ -83,7 +79,7 @@ class Gist:
             in_text = sentence.part is page.text
             marks = [f"[{cue}]" for cue in sentence.cues]
             words = (*self._reader.tokens(sentence), *marks)
-            if any(quote in sentence.quote or sentence.quote in quote for quote in quotes):
+            if any(map(sentence.overlaps, quotes)):
                 yield from (f"quoted: {word}" for word in words)
             if in_text and follows_forecast:
                 yield from (f"after a forecast: {word}" for word in words)
@@ -143,7 +139,9 @@ class Gist:
         """
         timed = [one for one in self._sentences if one.periods or one.other_dates]
         told = (one for one in self._sentences if is_pressed and self._may_be_pressed(one))
-        wanted = self.leads or list(filter(self._is_quotable, timed)) or told
+        wanted = self.leads or list(filter(self._is_quotable, timed)) or list(told)
+        if not wanted:
+            return None
         shares = dict(zip(self._sentences, fitted_network().shares(self.outline), strict=True))
         best_first = sorted(wanted, key=shares.__getitem__, reverse=True)
         return next((one for one in best_first if not is_foreign_forecast(one)), None)

@@ -11,7 +11,6 @@ from audit.findings import Finding
 from audit.gist.leads import LATER_LEADS, OF_RESULTS, leads_in, looks_ahead
 from audit.gist.model import Evidence
 from audit.gist.outline import Outline, Outliner
-from audit.gist.stand_ins import StandIns
 from audit.gist.traits import Traits, page_setting
 from audit.reading.dates import WrittenDate
 from audit.reading.dating import Era
@@ -173,4 +172,4 @@ class Passing:
             bisect_right(years, at, key=lambda year: year[1])
             for at in (sentence.start - _NEAR_YEAR, sentence.end + _NEAR_YEAR)
         )
-        return (f"near {StandIns(self._dossier).year(year)}" for year, _ in years[first:last])
+        return (f"near {self._traits.stand_ins.year(year)}" for year, _ in years[first:last])

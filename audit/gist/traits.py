@@ -47,7 +47,7 @@ class Traits:
 
     def __init__(self, dossier: Dossier) -> None:
         self._page, self._subjects, self._placing = dossier.page, dossier.subjects, dossier.placing
-        self._stand_ins = StandIns(dossier)
+        self.stand_ins = StandIns(dossier)
         self._tokens: dict[Sentence, list[str]] = {}
 
     def of(self, sentence: Sentence) -> set[str]:
@@ -73,7 +73,7 @@ class Traits:
             stance = prose.stances.at(period.start).value
             traits |= {f"{stance} {time}", f"{channel}: {stance} {time}"}
         for written in sentence.dates:
-            traits.add(f"{prose.stances.at(written.start).value} {self._stand_ins.day(written)}")
+            traits.add(f"{prose.stances.at(written.start).value} {self.stand_ins.day(written)}")
         for claim in (*prose.statements, *prose.figures):
             if claim.may_be_result:
                 told = f"{self._subjects.of(claim).value} {claim.stance.value}"
@@ -91,7 +91,7 @@ class Traits:
     def names_time(self, sentence: Sentence, wanted: frozenset[str]) -> bool:
         """Quicker than asking for its tokens."""
         periods = (when(self._placing.of_period(period)) for period in sentence.periods)
-        return not wanted.isdisjoint(chain(periods, map(self._stand_ins.day, sentence.other_dates)))
+        return not wanted.isdisjoint(chain(periods, map(self.stand_ins.day, sentence.other_dates)))
 
     def tokens(self, sentence: Sentence) -> list[str]:
         if sentence not in self._tokens:
@@ -100,11 +100,11 @@ class Traits:
 
     def _split(self, sentence: Sentence) -> list[str]:
         pieces, done = [], 0
-        for start, end, token, _ in self._stand_ins.of(sentence):
+        for start, end, token, _ in self.stand_ins.of(sentence):
             pieces += [sentence.lower[done:start], token]
             done = end
         tokens = _TOKEN.findall(" ".join((*pieces, sentence.lower[done:])))
-        return [self._stand_ins.number(one, sentence) if one.isdigit() else one for one in tokens]
+        return [self.stand_ins.number(one, sentence) if one.isdigit() else one for one in tokens]
 
 
 def channel_of(sentence: Sentence) -> str:

@@ -103,11 +103,12 @@ def _in_passing(dossier: Dossier, findings: list[Finding]) -> Iterable[Finding]:
 def _first_over(bar: float, passing: Passing, sentences: Iterable[Sentence]) -> Sentence | None:
     """Of the few that the linear model ranks first. A close one is read again in its setting."""
     low, high = (bar / (bar + (1 - bar) * factor) for factor in (_NEAR, 1 / _NEAR))
-    chances = {one: likelihood("sentence", passing.evidence(one)) for one in sentences}
+    evidence = {one: passing.evidence(one) for one in sentences}
+    chances = {one: likelihood("sentence", found) for one, found in evidence.items()}
     for one in nlargest(_MOST_EXCERPTS, chances, key=chances.__getitem__):
         chance = chances[one]
         if low < chance < high:
-            chance = likelihood("sentence", passing.evidence(one), passing.excerpt(one))
+            chance = likelihood("sentence", evidence[one], passing.excerpt(one))
         if chance > bar:
             return one
     return None

@@ -189,12 +189,7 @@ def _month_periods(text: str, dates: list[WrittenDate], grammar: _Grammar) -> li
             months = (written.month - earlier.month) % 12 + 1
             if months >= 3 and not (written.day and written.day < 20 and months == 3):
                 periods.append(Period(earlier.start, written.end, months // 3, ends=written))
-        elif (
-            written.start <= 2
-            and written.year
-            and not written.day
-            and _OPENS_ROW.match(text, written.end)
-        ) or (_is_month_end(written) and _NAMES_RESULTS.match(text, written.end)):
+        elif _stands_for_quarter(text, written):
             periods.append(Period(written.start, written.end, ends=written))
         elif after := grammar.after_month.match(text, written.end):
             end, quarters = (after.end(), 1) if after["quarter"] else (written.end, 0)
@@ -205,8 +200,14 @@ def _month_periods(text: str, dates: list[WrittenDate], grammar: _Grammar) -> li
     return periods
 
 
-def _is_month_end(written: WrittenDate) -> bool:
-    return bool(written.year) and written.month % 3 == 0 and written.day in (30, 31)
+def _stands_for_quarter(text: str, written: WrittenDate) -> bool:
+    """ "Jun 2026 EPS 0.47", "June 30, 2026 financial results"."""
+    if not written.year:
+        return False
+    if not written.day:
+        return written.start <= 2 and bool(_OPENS_ROW.match(text, written.end))
+    is_end = written.month % 3 == 0 and written.day in (30, 31)
+    return is_end and bool(_NAMES_RESULTS.match(text, written.end))
 
 
 def _heads(text: str, grammar: _Grammar) -> Iterator[re.Match[str]]:

@@ -40,6 +40,11 @@ class Sentence:
     def quote(self) -> str:
         return self.part.text[self.start : self.start + len(self.lower)]
 
+    def overlaps(self, quote: str) -> bool:
+        """Whether a quote holds it, or is a piece of it."""
+        own = self.quote
+        return quote in own or own in quote
+
     @cached_property
     def dates(self) -> list[WrittenDate]:
         words = self.part.vocabulary

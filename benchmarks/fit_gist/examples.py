@@ -48,7 +48,7 @@ def of_long_page(
     """The sentences that the model is asked about, each with whether it gives the page away."""
     passing = Passing(dossier)
     asked = (*passing.in_long_page(), *passing.quoted(findings))
-    return {sentence: _is_among(sentence, giveaways) for sentence in asked}
+    return {sentence: any(map(sentence.overlaps, giveaways)) for sentence in asked}
 
 
 def of_short_page(dossier: Dossier, findings: list[Finding], leaks: bool) -> dict[Sentence, bool]:
@@ -56,12 +56,8 @@ def of_short_page(dossier: Dossier, findings: list[Finding], leaks: bool) -> dic
     every = (one for part in dossier.page.parts for one in part.opening(len(part.text)))
     telling = list(filter(Passing(dossier).may_tell, every))
     if leaks and len(telling) > 1:
-        telling = [one for one in telling if _is_among(one, [found.quote for found in findings])]
+        telling = [one for one in telling if any(one.overlaps(found.quote) for found in findings)]
     return dict.fromkeys(telling, leaks)
-
-
-def _is_among(sentence: Sentence, quotes: Sequence[str]) -> bool:
-    return any(quote in sentence.quote or sentence.quote in quote for quote in quotes)
 
 
 class Labelled(NamedTuple):
